@@ -1,0 +1,67 @@
+//! A connection to a queue manager, and its unit of work.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use pollster::block_on;
+use weir_types::{Call, Message, MqResult, Name, OpenOptions, PutOptions, PutTarget, Reason, Session, Target};
+use weir_wire::Home;
+
+use crate::{Object, SocketSession};
+
+/// Calls on one connection run one at a time. If it and its objects are dropped without
+/// `disconnect`, the unit of work is backed out.
+pub struct Connection(Arc<Mutex<SocketSession>>);
+
+impl Connection {
+    /// Connects to a queue manager in `WEIR_HOME`. A blank name stands for the default one.
+    pub fn connect(qmgr: &str) -> MqResult<Self> {
+        let home = Home::from_env().map_err(|error| Reason::ENVIRONMENT_ERROR.because(error.to_string()))?;
+        Self::connect_in(&home, qmgr)
+    }
+
+    pub fn connect_in(home: &Home, qmgr: &str) -> MqResult<Self> {
+        Ok(Self(Arc::new(Mutex::new(SocketSession::connect(home, qmgr)?))))
+    }
+
+    pub fn qmgr(&self) -> Name {
+        self.0.lock().qmgr()
+    }
+
+    pub fn open(&self, queue: &str, options: OpenOptions) -> MqResult<Object> {
+        self.open_target(Target::queue(object_name(queue)?), options)
+    }
+
+    pub fn open_target(&self, target: Target, options: OpenOptions) -> MqResult<Object> {
+        let opened = block_on(self.0.lock().open(target, options))?;
+        Ok(Object::new(Arc::clone(&self.0), opened))
+    }
+
+    /// Opens, puts and closes in one call. A blank `qmgr` is the local queue manager.
+    pub fn put1(&self, queue: &str, qmgr: &str, message: &mut Message, options: PutOptions) -> MqResult<Option<Reason>> {
+        let target = PutTarget::Queue { name: object_name(queue)?, qmgr: object_name(qmgr)? };
+        block_on(self.0.lock().put(target, message, options))
+    }
+
+    pub fn commit(&self) -> MqResult<()> {
+        block_on(self.0.lock().commit())
+    }
+
+    pub fn backout(&self) -> MqResult<()> {
+        block_on(self.0.lock().backout())
+    }
+
+    /// Sends the asynchronous puts made outside syncpoint, waits for them, and reports the first that failed.
+    pub fn flush(&self) -> MqResult<()> {
+        block_on(self.0.lock().call(Call::Flush)).map(drop)
+    }
+
+    /// Commits the unit of work and closes every object.
+    pub fn disconnect(self) -> MqResult<()> {
+        block_on(self.0.lock().call(Call::Disconnect)).map(drop)
+    }
+}
+
+fn object_name(text: &str) -> MqResult<Name> {
+    text.parse().map_err(|error| Reason::UNKNOWN_OBJECT_NAME.because(format!("{text:?} is not a name: {error}")))
+}

@@ -1,0 +1,117 @@
+//! Frames: a little-endian 32-bit length, then one value in postcard's encoding.
+
+use std::io;
+use std::marker::PhantomData;
+
+use bytes::{Buf, BufMut, Bytes, BytesMut};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio_util::codec::{Decoder, Encoder};
+
+/// Room for the longest message, its headers, and the smaller messages of a batch before it.
+pub const FRAME_BYTES_MAX: usize = weir_types::MESSAGE_BYTES_MAX + (8 << 20);
+const GREETING_BYTES_MAX: usize = 4096;
+const READ_AHEAD_BYTES: usize = 256 << 10;
+const KEPT_BUFFER_BYTES_MAX: usize = 8 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FrameError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("a frame of {length} bytes is over the limit of {limit}")]
+    TooLong { length: usize, limit: usize },
+    #[error("a frame is malformed: {0}")]
+    Malformed(#[from] postcard::Error),
+    #[error("the peer speaks version {theirs} of the protocol, and this end speaks version {ours}")]
+    Version { theirs: u32, ours: u32 },
+}
+
+/// The first frame of any connection. Its form never changes, so a version is always refused by name.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Greeting {
+    version: u32,
+    content: Bytes,
+}
+
+impl Greeting {
+    pub fn new(version: u32, content: &impl Serialize) -> Self {
+        Self { version, content: to_bytes(content) }
+    }
+
+    pub fn content<T: DeserializeOwned>(&self, ours: u32) -> Result<T, FrameError> {
+        if self.version != ours {
+            return Err(FrameError::Version { theirs: self.version, ours });
+        }
+        from_bytes(&self.content)
+    }
+}
+
+pub fn to_bytes(value: &impl Serialize) -> Bytes {
+    postcard::to_stdvec(value).expect("every frame type has a postcard form").into()
+}
+
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FrameError> {
+    Ok(postcard::from_bytes(bytes)?)
+}
+
+/// Decodes frames of type `In`, and encodes any.
+pub struct Codec<In> {
+    limit: usize,
+    decodes: PhantomData<fn() -> In>,
+}
+
+impl Codec<Greeting> {
+    pub fn greeting() -> Self {
+        Self { limit: GREETING_BYTES_MAX, decodes: PhantomData }
+    }
+}
+
+impl<In> Default for Codec<In> {
+    fn default() -> Self {
+        Self { limit: FRAME_BYTES_MAX, decodes: PhantomData }
+    }
+}
+
+impl<In: DeserializeOwned> Decoder for Codec<In> {
+    type Item = In;
+    type Error = FrameError;
+
+    fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<In>, FrameError> {
+        let Some((length, rest)) = buffer.split_first_chunk() else { return Ok(None) };
+        let length = u32::from_le_bytes(*length) as usize;
+        if length > self.limit {
+            return Err(FrameError::TooLong { length, limit: self.limit });
+        }
+        let Some(frame) = rest.get(..length) else {
+            // Room follows the bytes that have come, never the length that is merely claimed.
+            buffer.reserve(READ_AHEAD_BYTES.min(self.limit));
+            return Ok(None);
+        };
+        let value = from_bytes(frame)?;
+        buffer.advance(4 + length);
+        if length > KEPT_BUFFER_BYTES_MAX {
+            *buffer = BytesMut::from(&buffer[..]);
+        }
+        Ok(Some(value))
+    }
+}
+
+impl<In, Out: Serialize> Encoder<&Out> for Codec<In> {
+    type Error = FrameError;
+
+    fn encode(&mut self, value: &Out, buffer: &mut BytesMut) -> Result<(), FrameError> {
+        if buffer.is_empty() && buffer.try_reclaim(KEPT_BUFFER_BYTES_MAX) {
+            *buffer = BytesMut::new();
+        }
+        let start = buffer.len();
+        buffer.put_u32_le(0);
+        postcard::to_io(value, buffer.writer())?;
+        let length = buffer.len() - start - 4;
+        if length > FRAME_BYTES_MAX {
+            buffer.truncate(start);
+            return Err(FrameError::TooLong { length, limit: FRAME_BYTES_MAX });
+        }
+        buffer[start..start + 4].copy_from_slice(&(length as u32).to_le_bytes());
+        Ok(())
+    }
+}
