@@ -34,7 +34,10 @@ pub(crate) fn fault<T>(at: &str, message: impl Into<String>) -> Result<T, Fault<
 pub(crate) fn suggestion(word: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let word: String = word.to_uppercase().chars().take(32).collect();
     let distance = |candidate: &str| {
-        (strsim::damerau_levenshtein(&word, candidate), ((1.0 - strsim::jaro_winkler(&word, candidate)) * 1e3) as u32)
+        (
+            strsim::damerau_levenshtein(&word, candidate),
+            ((1.0 - strsim::jaro_winkler(&word, candidate)) * 1e3) as u32,
+        )
     };
     let nearest = candidates.into_iter().min_by_key(|candidate| distance(candidate.as_ref()));
     nearest.map(|nearest| format!(" Did you mean {}?", nearest.as_ref())).unwrap_or_default()

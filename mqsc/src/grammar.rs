@@ -42,19 +42,24 @@ fn separators(input: &str) -> IResult<&str, &str> {
 
 fn item(input: &str) -> IResult<&str, Item<'_>> {
     let keyword = take_while1(|character: char| character.is_ascii_alphanumeric());
-    let values = delimited((space0, char('('), separators), many0(terminated(word, separators)), cut(char(')')));
+    let values =
+        delimited((space0, char('('), separators), many0(terminated(word, separators)), cut(char(')')));
     (keyword, opt(values))
         .map(|(source, values): (&str, _)| Item { source, keyword: source.to_ascii_uppercase(), values })
         .parse(input)
 }
 
 fn word(input: &str) -> IResult<&str, Word<'_>> {
-    let bare = take_while1(|character: char| character.is_ascii_alphanumeric() || "./_%*+-:@?".contains(character));
-    consumed(alt((quoted, bare.map(str::to_ascii_uppercase)))).map(|(source, text)| Word { source, text }).parse(input)
+    let bare =
+        take_while1(|character: char| character.is_ascii_alphanumeric() || "./_%*+-:@?".contains(character));
+    consumed(alt((quoted, bare.map(str::to_ascii_uppercase))))
+        .map(|(source, text)| Word { source, text })
+        .parse(input)
 }
 
 fn quoted(input: &str) -> IResult<&str, String> {
-    let content = fold_many0(alt((is_not("'"), value("'", tag("''")))), String::new, |text, part| text + part);
+    let content =
+        fold_many0(alt((is_not("'"), value("'", tag("''")))), String::new, |text, part| text + part);
     delimited(char('\''), content, char('\'')).parse(input)
 }
 
@@ -63,15 +68,25 @@ fn unexpected<T>(rest: &str, in_parentheses: bool) -> Result<T, Fault<'_>> {
         return fault(rest, "A closing parenthesis is missing.");
     };
     let message = match character {
-        '\'' if in_parentheses => "This quote is never closed. Inside quotes, write an apostrophe as ''.".into(),
-        '‘' | '’' | '“' | '”' => format!("The curly quote {character} does not quote. Use the straight quote '."),
+        '\'' if in_parentheses => {
+            "This quote is never closed. Inside quotes, write an apostrophe as ''.".into()
+        }
+        '‘' | '’' | '“' | '”' => {
+            format!("The curly quote {character} does not quote. Use the straight quote '.")
+        }
         '"' => "A double quote does not quote. Use the single quote '.".into(),
         '\u{a0}' | '\u{202f}' => "A no-break space is not a blank. Use a plain space.".into(),
-        '\r' => "A carriage return alone does not end a line. Save the script with LF or CRLF line ends.".into(),
+        '\r' => {
+            "A carriage return alone does not end a line. Save the script with LF or CRLF line ends.".into()
+        }
         '\0' => "A NUL is not text. Save the script as UTF-8.".into(),
         '#' | '*' if !in_parentheses => "A comment is a line of its own that starts with *.".into(),
-        '$' | '{' | '<' => format!("{character} starts what looks like a placeholder that was never expanded."),
-        _ if in_parentheses => format!("{character:?} needs quotes round its value, or a closing parenthesis is missing."),
+        '$' | '{' | '<' => {
+            format!("{character} starts what looks like a placeholder that was never expanded.")
+        }
+        _ if in_parentheses => {
+            format!("{character:?} needs quotes round its value, or a closing parenthesis is missing.")
+        }
         _ => format!("A keyword is expected here, not {character:?}."),
     };
     fault(&rest[..character.len_utf8()], message)

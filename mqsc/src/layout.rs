@@ -16,7 +16,9 @@ pub fn display_item(attr: Attr, row: &Row, value: &Value) -> String {
         _ if attr == Attr::CURRENT => words.concat(),
         Syntax::Numbers if words.is_empty() => format!("{attr}( , )"),
         _ if words.iter().all(String::is_empty) => format!("{attr}( )"),
-        Syntax::Names => format!("{attr}({})", words.join(&format!("\n   {:1$},", "", attr.to_string().len()))),
+        Syntax::Names => {
+            format!("{attr}({})", words.join(&format!("\n   {:1$},", "", attr.to_string().len())))
+        }
         Syntax::Numbers => format!("{attr}({})", words.join(", ")),
         _ => format!("{attr}({})", words.join(",")),
     }
@@ -25,7 +27,8 @@ pub fn display_item(attr: Attr, row: &Row, value: &Value) -> String {
 /// The heading and the attributes of one object, ending in a newline.
 pub fn display_record(record: &Record) -> String {
     let mut text = format!("{}\n", MessageId::success(Verb::Display, record.kind.class()));
-    let mut line = |arguments: std::fmt::Arguments| writeln!(text, "   {arguments}").expect("a String takes any text");
+    let mut line =
+        |arguments: std::fmt::Arguments| writeln!(text, "   {arguments}").expect("a String takes any text");
     let mut left: Option<String> = None;
     for (attr, row, value) in record.items() {
         let item = display_item(attr, row, value);
@@ -35,7 +38,10 @@ pub fn display_record(record: &Record) -> String {
         match left.take() {
             Some(left) if !takes_whole_line => line(format_args!("{left:COLUMN_WIDTH$}{item}")),
             None if !takes_whole_line => left = Some(item),
-            pending => pending.iter().chain([&item]).for_each(|item| line(format_args!("{item:SHARED_ITEM_WIDTH_MAX$}"))),
+            pending => pending
+                .iter()
+                .chain([&item])
+                .for_each(|item| line(format_args!("{item:SHARED_ITEM_WIDTH_MAX$}"))),
         }
     }
     if let Some(left) = left {

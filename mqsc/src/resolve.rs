@@ -15,7 +15,10 @@ pub(crate) fn command<'a>(items: &[Item<'a>]) -> Resolved<'a, Command> {
     take_kind(&mut command, form, &mut rest)?;
     if command.kind.is_none() && form.sets_attributes() {
         let keyword = command.class.type_attribute().unwrap_or(Attr::TYPE);
-        return fault(items[1].source, format!("{} {} needs {keyword} after its name.", command.verb, command.class));
+        return fault(
+            items[1].source,
+            format!("{} {} needs {keyword} after its name.", command.verb, command.class),
+        );
     }
     if let Err(message) = command.check_name() {
         let name = items[1].values.as_ref().and_then(|values| values.first());
@@ -41,17 +44,23 @@ fn head<'a>(items: &[Item<'a>]) -> Resolved<'a, (Command, &'static Form)> {
         return fault(second.source, format!("Weir has no {verb} {}.{nearest}", second.keyword));
     };
     let name = if second.values.is_some() { &one_word(second)?.text } else { "" };
-    Ok((Command { kind: noun.kind, ..Command::new(verb, noun.form.class, name.trim_end_matches(' ')) }, noun.form))
+    Ok((
+        Command { kind: noun.kind, ..Command::new(verb, noun.form.class, name.trim_end_matches(' ')) },
+        noun.form,
+    ))
 }
 
 /// Takes CHLTYPE, AUTHTYPE or TYPE out of `items`, since it decides what the rest may be.
 fn take_kind<'a>(command: &mut Command, form: &Form, items: &mut Vec<&Item<'a>>) -> Resolved<'a> {
     let (class, is_display) = (command.class, command.verb == Verb::Display);
-    let Some(attr) = class.type_attribute().filter(|_| is_display || form.sets_attributes()) else { return Ok(()) };
+    let Some(attr) = class.type_attribute().filter(|_| is_display || form.sets_attributes()) else {
+        return Ok(());
+    };
     let names_kind = |item: &&Item| {
         item.values.is_some() && (item.keyword == <&str>::from(attr) || is_display && item.keyword == "TYPE")
     };
-    let Some(index) = items.iter().position(names_kind).filter(|_| is_display || command.kind.is_none()) else {
+    let Some(index) = items.iter().position(names_kind).filter(|_| is_display || command.kind.is_none())
+    else {
         if matches!(class, Class::QStatus | Class::Conn) {
             command.kind = class.kinds().next();
         }
@@ -74,7 +83,8 @@ fn add<'a>(command: &mut Command, form: &Form, item: &Item<'a>) -> Resolved<'a> 
     if is_display && item.keyword == "WHERE" {
         return add_filter(command, item);
     }
-    let parameter = |word: &str| form.parameters.iter().find(|p| p.keyword() == word).map(|&p| (p, p.syntax()));
+    let parameter =
+        |word: &str| form.parameters.iter().find(|p| p.keyword() == word).map(|&p| (p, p.syntax()));
     if let Some((parameter, syntax, on)) = look_up(&item.keyword, parameter) {
         return add_once(&mut command.parameters, parameter, value(item, syntax, on)?, item);
     }
@@ -85,12 +95,18 @@ fn add<'a>(command: &mut Command, form: &Form, item: &Item<'a>) -> Resolved<'a> 
             return add_once(&mut command.settings, attr, value(item, syntax, on)?, item);
         }
         Some((attr, ..)) if is_display => {
-            return fault(item.source, format!("{attr} takes no value here. To select by it, use WHERE({attr} EQ value)."));
+            return fault(
+                item.source,
+                format!("{attr} takes no value here. To select by it, use WHERE({attr} EQ value)."),
+            );
         }
         _ => {
             let subject = command.kind.map_or_else(|| command.class.to_string(), |kind| kind.to_string());
             let nearest = suggestion(&item.keyword, keywords(command, form));
-            return fault(item.source, format!("{} is not a keyword of {} {subject}.{nearest}", item.keyword, command.verb));
+            return fault(
+                item.source,
+                format!("{} is not a keyword of {} {subject}.{nearest}", item.keyword, command.verb),
+            );
         }
     }
     Ok(())
@@ -117,7 +133,10 @@ fn look_up<T>(keyword: &str, find: impl Fn(&str) -> Option<(T, Syntax)>) -> Opti
 /// Every keyword that may follow the command's name, a flag's NO form included.
 pub(crate) fn keywords(command: &Command, form: &Form) -> Vec<String> {
     let is_display = command.verb == Verb::Display;
-    let attributes = command.kinds().flat_map(Kind::attributes).filter(|(attr, _)| is_display || command.takes_setting(*attr));
+    let attributes = command
+        .kinds()
+        .flat_map(Kind::attributes)
+        .filter(|(attr, _)| is_display || command.takes_setting(*attr));
     let parameters = form.parameters.iter().map(|&parameter| (parameter.keyword(), parameter.syntax()));
     let mut keywords: Vec<String> = is_display.then(|| "WHERE".into()).into_iter().collect();
     for (keyword, syntax) in attributes.map(|(attr, row)| (attr.into(), row.syntax)).chain(parameters) {
@@ -129,7 +148,12 @@ pub(crate) fn keywords(command: &Command, form: &Form) -> Vec<String> {
     keywords
 }
 
-fn add_once<'a, K: PartialEq>(list: &mut Vec<(K, Value)>, key: K, value: Value, item: &Item<'a>) -> Resolved<'a> {
+fn add_once<'a, K: PartialEq>(
+    list: &mut Vec<(K, Value)>,
+    key: K,
+    value: Value,
+    item: &Item<'a>,
+) -> Resolved<'a> {
     if list.iter().any(|(known, _)| *known == key) {
         return fault(item.source, format!("{} repeats or contradicts an earlier keyword.", item.keyword));
     }
@@ -143,14 +167,18 @@ fn value<'a>(item: &Item<'a>, syntax: Syntax, on: bool) -> Resolved<'a, Value> {
         (None, Syntax::Flag) => return Ok(on.into()),
         (Some(_), Syntax::Flag) => return fault(item.source, format!("{keyword} takes no value.")),
         (Some(words), _) if !words.is_empty() => words,
-        _ if syntax.is_text() => return fault(item.source, format!("{keyword} needs a value. Write a blank one as (' ').")),
+        _ if syntax.is_text() => {
+            return fault(item.source, format!("{keyword} needs a value. Write a blank one as (' ')."));
+        }
         _ => return fault(item.source, format!("{keyword} needs a value: {}.", syntax.describe())),
     };
     let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
     syntax.parse(&texts).or_else(|expected| {
-        let wrong = words.iter().find(|word| syntax.parse(&[&word.text]).is_err()).unwrap_or(&words[words.len() - 1]);
+        let wrong =
+            words.iter().find(|word| syntax.parse(&[&word.text]).is_err()).unwrap_or(&words[words.len() - 1]);
         let is_wordy = wrong.text.starts_with(|first: char| first.is_ascii_alphabetic());
-        let nearest = suggestion(&wrong.text, syntax.words().iter().map(|(word, _)| word).filter(|_| is_wordy));
+        let nearest =
+            suggestion(&wrong.text, syntax.words().iter().map(|(word, _)| word).filter(|_| is_wordy));
         fault(wrong.source, format!("{keyword} {expected}.{nearest}"))
     })
 }
@@ -169,11 +197,15 @@ fn add_filter<'a>(command: &mut Command, item: &Item<'a>) -> Resolved<'a> {
     let Some((attr, syntax)) = attribute(command, &keyword.text) else {
         let known = command.kinds().flat_map(Kind::attributes).map(|(attr, _)| <&str>::from(attr));
         let nearest = suggestion(&keyword.text, known);
-        return fault(keyword.source, format!("{} is not an attribute of {}.{nearest}", keyword.text, command.class));
+        return fault(
+            keyword.source,
+            format!("{} is not an attribute of {}.{nearest}", keyword.text, command.class),
+        );
     };
     let fitting = |word: &str| word.parse::<Operator>().ok().filter(|operator| operator.applies_to(syntax));
     let Some(operator) = fitting(&operator.text) else {
-        let allowed: Vec<_> = Operator::VARIANTS.iter().copied().filter(|word| fitting(word).is_some()).collect();
+        let allowed: Vec<_> =
+            Operator::VARIANTS.iter().copied().filter(|word| fitting(word).is_some()).collect();
         return fault(operator.source, format!("{attr} is compared with one of {}.", allowed.join(", ")));
     };
     let text = operand.text.trim_end_matches(' ');

@@ -62,7 +62,8 @@ impl Statement {
 
     fn locate(&self, fault: Fault) -> SyntaxError {
         let offset = fault.at.as_ptr().addr() - self.text.as_ptr().addr();
-        let piece = self.pieces.iter().rfind(|piece| piece.offset <= offset).expect("the first piece is at 0");
+        let piece =
+            self.pieces.iter().rfind(|piece| piece.offset <= offset).expect("the first piece is at 0");
         SyntaxError {
             line: piece.line,
             column: piece.column + self.text[piece.offset..offset].chars().count(),
@@ -113,7 +114,9 @@ impl Assembler {
 
     pub fn end_input(&mut self) {
         if self.current.has_begun() {
-            self.current.unreadable.get_or_insert("The input ends, but this command's last line asks to be continued.");
+            self.current
+                .unreadable
+                .get_or_insert("The input ends, but this command's last line asks to be continued.");
             self.end_statement();
         }
     }

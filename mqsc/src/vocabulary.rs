@@ -29,7 +29,9 @@ const NOUN_SYNONYMS: &[(&str, &str)] = &[
 ];
 
 pub(crate) fn verb(word: &str) -> Option<Verb> {
-    word.parse().ok().or_else(|| VERB_SYNONYMS.iter().find(|(synonym, _)| *synonym == word).map(|&(_, verb)| verb))
+    word.parse()
+        .ok()
+        .or_else(|| VERB_SYNONYMS.iter().find(|(synonym, _)| *synonym == word).map(|&(_, verb)| verb))
 }
 
 pub(crate) fn verbs() -> impl Iterator<Item = &'static str> {

@@ -87,7 +87,8 @@ impl Kind {
     fn columns(self) -> &'static Columns {
         static COLUMNS: [OnceLock<Columns>; Kind::COUNT] = [const { OnceLock::new() }; Kind::COUNT];
         COLUMNS[self as usize].get_or_init(|| {
-            let rows: Vec<_> = Attr::VARIANTS.iter().filter_map(|&attr| Some((attr, attr.row(self)?))).collect();
+            let rows: Vec<_> =
+                Attr::VARIANTS.iter().filter_map(|&attr| Some((attr, attr.row(self)?))).collect();
             let parse = |&(attr, row): &(Attr, &Row)| {
                 Some((attr, row.syntax.parse(&[row.default?]).expect("the table's defaults are valid")))
             };

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use weir_types::Name;
 
-use crate::{Attr, Class, Filter, Form, Kind, MessageId, NameRule, Notice, Parameter, Row, Syntax, Value, Verb};
+use crate::{
+    Attr, Class, Filter, Form, Kind, MessageId, NameRule, Notice, Parameter, Row, Syntax, Value, Verb,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Command {
@@ -22,7 +24,16 @@ pub struct Command {
 impl Command {
     pub fn new(verb: Verb, class: Class, name: &str) -> Self {
         let (settings, parameters, shown) = Default::default();
-        Self { verb, class, kind: class.only_kind(), name: name.into(), settings, parameters, shown, filter: None }
+        Self {
+            verb,
+            class,
+            kind: class.only_kind(),
+            name: name.into(),
+            settings,
+            parameters,
+            shown,
+            filter: None,
+        }
     }
 
     pub fn with(mut self, parameter: Parameter, value: impl Into<Value>) -> Self {
@@ -72,7 +83,9 @@ impl Command {
         self.check_name().map_err(|detail| MessageId::BadName.with(detail))?;
         if self.kind.map_or(form.sets_attributes(), |kind| kind.class() != self.class) {
             let keyword = self.class.type_attribute().unwrap_or(Attr::TYPE);
-            return Err(MessageId::MissingParameter.with(format!("{} {} needs {keyword}.", self.verb, self.class)));
+            return Err(
+                MessageId::MissingParameter.with(format!("{} {} needs {keyword}.", self.verb, self.class))
+            );
         }
         let check = |keyword: &str, syntax: Syntax, value| {
             syntax.check(value).map_err(|expected| MessageId::BadValue.with(format!("{keyword} {expected}.")))
@@ -98,7 +111,8 @@ impl Command {
 
     pub fn takes_setting(&self, attr: Attr) -> bool {
         self.form().is_some_and(|form| {
-            form.narrowing.contains(&attr) || form.sets_attributes() && self.kinds().any(|kind| attr.is_settable(kind))
+            form.narrowing.contains(&attr)
+                || form.sets_attributes() && self.kinds().any(|kind| attr.is_settable(kind))
         })
     }
 

@@ -18,7 +18,9 @@ pub struct Filter {
 }
 
 /// The discriminants are PCF's MQCFOP_ values.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantNames, strum::FromRepr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantNames, strum::FromRepr,
+)]
 #[strum(serialize_all = "UPPERCASE")]
 #[repr(i32)]
 pub enum Operator {

@@ -106,8 +106,11 @@ pub static FORMS: &[Form] = &[
     form(Ping, Class::Channel, 26, Exact, &[DataLength]),
     form(Reset, Class::Channel, 27, Exact, &[SequenceNumber]),
     form(Resolve, Class::Channel, 39, Exact, &[Resolution]),
-    form(Display, Class::ChStatus, 42, Generic, &[All, Current, Saved, Monitor])
-        .narrowed_by(&[Attr::CONNAME, Attr::XMITQ, Attr::CHLTYPE]),
+    form(Display, Class::ChStatus, 42, Generic, &[All, Current, Saved, Monitor]).narrowed_by(&[
+        Attr::CONNAME,
+        Attr::XMITQ,
+        Attr::CHLTYPE,
+    ]),
     define(Class::Listener, 95),
     alter(Class::Listener, 93),
     delete(Class::Listener, 96),

@@ -4,8 +4,9 @@ use strum::{Display, EnumCount, EnumString, IntoStaticStr, VariantArray};
 
 use crate::Attr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[derive(Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Display, EnumString, IntoStaticStr, VariantArray,
+)]
 #[strum(serialize_all = "UPPERCASE")]
 pub enum Class {
     Qmgr,

@@ -9,6 +9,7 @@ mod kind;
 mod notice;
 mod object;
 mod parameter;
+mod protection;
 mod syntax;
 mod table;
 pub mod words;

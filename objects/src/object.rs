@@ -25,7 +25,11 @@ pub struct Key {
 
 impl Key {
     pub fn new(class: Class, name: &str) -> Self {
-        Self { class, name: if class == Class::Qmgr { String::new() } else { name.into() }, variant: String::new() }
+        Self {
+            class,
+            name: if class == Class::Qmgr { String::new() } else { name.into() },
+            variant: String::new(),
+        }
     }
 
     /// A client connection channel is usually named like the server connection that it dials.
@@ -48,7 +52,10 @@ impl Object {
     pub fn copy_as(&self, kind: Kind, name: &str) -> Self {
         let mut copy = Self::new(kind, name);
         for &(attr, _) in self.kind.attributes() {
-            if attr.is_settable(self.kind) && attr.is_settable(kind) && let Some(value) = self.get(attr) {
+            if attr.is_settable(self.kind)
+                && attr.is_settable(kind)
+                && let Some(value) = self.get(attr)
+            {
                 copy.set(attr, value.clone());
             }
         }
@@ -75,7 +82,9 @@ impl Object {
 
     pub fn key(&self) -> Key {
         let parts: &[Attr] = match self.kind.class() {
-            Class::Chlauth => &[Attr::TYPE, Attr::SSLPEER, Attr::SSLCERTI, Attr::CLNTUSER, Attr::QMNAME, Attr::ADDRESS],
+            Class::Chlauth => {
+                &[Attr::TYPE, Attr::SSLPEER, Attr::SSLCERTI, Attr::CLNTUSER, Attr::QMNAME, Attr::ADDRESS]
+            }
             Class::Authrec => &[Attr::OBJTYPE, Attr::ENTTYPE, Attr::ENTITY],
             _ => return Key::of(self.kind, self.name()),
         };

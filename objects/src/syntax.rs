@@ -50,7 +50,11 @@ number_from!(bool i32 u32 i64 u64 usize);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     /// A number in `min..=max`, or one of `words`. A pure choice has an empty range.
-    Number { min: i64, max: i64, words: Words },
+    Number {
+        min: i64,
+        max: i64,
+        words: Words,
+    },
     /// Written bare, as SHARE or NOSHARE.
     Flag,
     /// At most this many bytes.
@@ -108,14 +112,19 @@ impl Syntax {
     /// The error says what is allowed.
     pub fn parse(self, items: &[&str]) -> Result<Value, String> {
         let number = |item: &&str| {
-            let is_range = matches!(self, Self::Number { min, max, .. } if min <= max) || self == Self::Numbers;
+            let is_range =
+                matches!(self, Self::Number { min, max, .. } if min <= max) || self == Self::Numbers;
             let written = item.trim().parse().ok().filter(|_| is_range);
             self.number_of(item.trim()).or(written).ok_or_else(|| self.expectation())
         };
         let texts = items.iter().map(|item| item.trim_end_matches(' ').to_owned());
         let value = match (self, items) {
-            (Self::Names | Self::Texts(_), _) => Value::Texts(texts.filter(|text| !text.is_empty()).collect()),
-            (Self::Choices(_) | Self::Numbers, _) => Value::Numbers(items.iter().map(number).collect::<Result<_, _>>()?),
+            (Self::Names | Self::Texts(_), _) => {
+                Value::Texts(texts.filter(|text| !text.is_empty()).collect())
+            }
+            (Self::Choices(_) | Self::Numbers, _) => {
+                Value::Numbers(items.iter().map(number).collect::<Result<_, _>>()?)
+            }
             (Self::Number { .. } | Self::Flag, [item]) => Value::Number(number(item)?),
             (Self::Hex(length), [item]) => {
                 let mut bytes = hex::decode(item.trim()).map_err(|_| self.expectation())?;
@@ -129,19 +138,25 @@ impl Syntax {
     }
 
     pub fn check(self, value: &Value) -> Result<(), String> {
-        let is_name = |text: &String| text.parse::<Name>().map(drop).map_err(|error| format!("takes a name: {error}"));
+        let is_name =
+            |text: &String| text.parse::<Name>().map(drop).map_err(|error| format!("takes a name: {error}"));
         let fits = |text: &String, length| text.len() <= length && !text.contains(['\0', '\n', '\r']);
         let valid = match (self, value) {
-            (Self::Number { min, max, .. }, &Value::Number(n)) => (min..=max).contains(&n) || self.word_of(n).is_some(),
+            (Self::Number { min, max, .. }, &Value::Number(n)) => {
+                (min..=max).contains(&n) || self.word_of(n).is_some()
+            }
             (Self::Flag, &Value::Number(n)) => self.word_of(n).is_some(),
             (Self::Text(length) | Self::Secret(length), Value::Text(text)) => fits(text, length),
             (Self::Name, Value::Text(text)) => return is_name(text),
-            (Self::Names, Value::Texts(texts)) if texts.len() <= LIST_ITEMS_MAX => return texts.iter().try_for_each(is_name),
+            (Self::Names, Value::Texts(texts)) if texts.len() <= LIST_ITEMS_MAX => {
+                return texts.iter().try_for_each(is_name);
+            }
             (Self::Texts(length), Value::Texts(texts)) => {
                 texts.len() <= LIST_ITEMS_MAX && texts.iter().all(|text| fits(text, length))
             }
             (Self::Choices(_), Value::Numbers(numbers)) => {
-                (1..=LIST_ITEMS_MAX).contains(&numbers.len()) && numbers.iter().all(|&n| self.word_of(n).is_some())
+                (1..=LIST_ITEMS_MAX).contains(&numbers.len())
+                    && numbers.iter().all(|&n| self.word_of(n).is_some())
             }
             (Self::Numbers, Value::Numbers(_)) => true,
             (Self::Hex(length), Value::Bytes(bytes)) => bytes.len() == length,

@@ -54,10 +54,44 @@ pub const STREAM_QUALITY: Words = &[("BESTEF", 0), ("MUSTDUP", 1)];
 pub const TRIGGER_TYPE: Words = &[("NONE", 0), ("FIRST", 1), ("EVERY", 2), ("DEPTH", 3)];
 pub const USAGE: Words = &[("NORMAL", 0), ("XMITQ", 1)];
 pub const QUEUE_TYPE: Words = &[("QLOCAL", 1), ("QMODEL", 2), ("QALIAS", 3), ("QREMOTE", 6)];
-pub const APPLICATION_TYPE: Words = &[("UNIX", 6), ("DEF", 6), ("CICS", 1), ("MVS", 2), ("IMS", 3), ("OS2", 4), ("DOS", 5), ("QMGR", 7), ("OS400", 8), ("WINDOWS", 9), ("WINDOWSNT", 11), ("VMS", 12), ("NSK", 13), ("NOTESAGENT", 22), ("USER", 25)];
-pub const CHANNEL_TYPE: Words = &[("SDR", 1), ("SVR", 2), ("RCVR", 3), ("RQSTR", 4), ("CLNTCONN", 6), ("SVRCONN", 7), ("CLUSRCVR", 8), ("CLUSSDR", 9), ("AMQP", 11)];
+pub const APPLICATION_TYPE: Words = &[
+    ("UNIX", 6),
+    ("DEF", 6),
+    ("CICS", 1),
+    ("MVS", 2),
+    ("IMS", 3),
+    ("OS2", 4),
+    ("DOS", 5),
+    ("QMGR", 7),
+    ("OS400", 8),
+    ("WINDOWS", 9),
+    ("WINDOWSNT", 11),
+    ("VMS", 12),
+    ("NSK", 13),
+    ("NOTESAGENT", 22),
+    ("USER", 25),
+];
+pub const CHANNEL_TYPE: Words = &[
+    ("SDR", 1),
+    ("SVR", 2),
+    ("RCVR", 3),
+    ("RQSTR", 4),
+    ("CLNTCONN", 6),
+    ("SVRCONN", 7),
+    ("CLUSRCVR", 8),
+    ("CLUSSDR", 9),
+    ("AMQP", 11),
+];
 pub const HEADER_COMPRESSION: Words = &[("NONE", 0), ("SYSTEM", 8)];
-pub const COMPRESSION: Words = &[("NONE", 0), ("RLE", 1), ("ZLIBFAST", 2), ("ZLIBHIGH", 4), ("LZ4FAST", 16), ("LZ4HIGH", 32), ("ANY", 268435455)];
+pub const COMPRESSION: Words = &[
+    ("NONE", 0),
+    ("RLE", 1),
+    ("ZLIBFAST", 2),
+    ("ZLIBHIGH", 4),
+    ("LZ4FAST", 16),
+    ("LZ4HIGH", 32),
+    ("ANY", 268435455),
+];
 pub const AGENT_TYPE: Words = &[("PROCESS", 1), ("THREAD", 2)];
 pub const NPM_SPEED: Words = &[("NORMAL", 1), ("FAST", 2)];
 pub const PUT_AUTHORITY: Words = &[("DEF", 1), ("CTX", 2)];
@@ -76,8 +110,10 @@ pub const SECURE_LDAP: Words = &[("NO", 0), ("YES", 1), ("ANON", 2)];
 pub const SERVICE_TYPE: Words = &[("COMMAND", 0), ("SERVER", 1)];
 pub const COMMINFO_TYPE: Words = &[("MULTICAST", 1)];
 pub const CCSID_AS_PUBLISHED: Words = &[("ASPUB", -4)];
-pub const ENCODING: Words = &[("ASPUB", -1), ("NORMAL", 273), ("REVERSED", 546), ("S390", 785), ("TNS", 1041)];
-pub const MULTICAST_PROPERTIES: Words = &[("ALL", -1), ("REPLY", 2), ("USER", 1), ("NONE", 0), ("COMPAT", -2)];
+pub const ENCODING: Words =
+    &[("ASPUB", -1), ("NORMAL", 273), ("REVERSED", 546), ("S390", 785), ("TNS", 1041)];
+pub const MULTICAST_PROPERTIES: Words =
+    &[("ALL", -1), ("REPLY", 2), ("USER", 1), ("NONE", 0), ("COMPAT", -2)];
 pub const HISTORY: Words = &[("NONE", 0), ("ALL", -1)];
 pub const TOPIC_TYPE: Words = &[("LOCAL", 0), ("CLUSTER", 1)];
 pub const CLUSTER_ROUTE: Words = &[("DIRECT", 0), ("TOPICHOST", 1)];
@@ -103,14 +139,79 @@ pub const DURABLE: Words = &[("YES", 1), ("NO", 2)];
 pub const SUBSCRIPTION_TYPE: Words = &[("API", 1), ("ADMIN", 2), ("PROXY", 3)];
 pub const TRACE: Words = &[("QMGR", 0), ("OFF", 1), ("ON", 2), ("NONE", 3)];
 pub const TRACE_PROPAGATION: Words = &[("QMGR", 0), ("MANUAL", 1), ("AUTO", 2)];
-pub const RULE_TYPE: Words = &[("BLOCKUSER", 1), ("BLOCKADDR", 2), ("SSLPEERMAP", 3), ("ADDRESSMAP", 4), ("USERMAP", 5), ("QMGRMAP", 6)];
+pub const RULE_TYPE: Words = &[
+    ("BLOCKUSER", 1),
+    ("BLOCKADDR", 2),
+    ("SSLPEERMAP", 3),
+    ("ADDRESSMAP", 4),
+    ("USERMAP", 5),
+    ("QMGRMAP", 6),
+];
 pub const USER_SOURCE: Words = &[("MAP", 0), ("NOACCESS", 1), ("CHANNEL", 2)];
 pub const RULE_ACTION: Words = &[("ADD", 5), ("REPLACE", 6), ("REMOVE", 7), ("REMOVEALL", 8)];
-pub const OBJECT_TYPE: Words = &[("QUEUE", 1), ("NAMELIST", 2), ("PROCESS", 3), ("QMGR", 5), ("CHANNEL", 6), ("AUTHINFO", 7), ("TOPIC", 8), ("LISTENER", 11), ("SERVICE", 12), ("CLNTCONN", 1014), ("RQMNAME", 1017), ("COMMINFO", 9)];
+pub const OBJECT_TYPE: Words = &[
+    ("QUEUE", 1),
+    ("NAMELIST", 2),
+    ("PROCESS", 3),
+    ("QMGR", 5),
+    ("CHANNEL", 6),
+    ("AUTHINFO", 7),
+    ("TOPIC", 8),
+    ("LISTENER", 11),
+    ("SERVICE", 12),
+    ("CLNTCONN", 1014),
+    ("RQMNAME", 1017),
+    ("COMMINFO", 9),
+];
 pub const ENTITY_TYPE: Words = &[("PRINCIPAL", 1), ("GROUP", 2)];
-pub const AUTHORITY: Words = &[("NONE", 0), ("ALTUSR", 1), ("BROWSE", 2), ("CHG", 3), ("CLR", 4), ("CONNECT", 5), ("CRT", 6), ("DLT", 7), ("DSP", 8), ("GET", 9), ("INQ", 10), ("PUT", 11), ("PASSALL", 12), ("PASSID", 13), ("SET", 14), ("SETALL", 15), ("SETID", 16), ("CTRL", 17), ("CTRLX", 18), ("PUB", 19), ("SUB", 20), ("RESUME", 21), ("SYSTEM", 22), ("ALL", -1), ("ALLADM", -2), ("ALLMQI", -3)];
-pub const CHANNEL_STATE: Words = &[("INACTIVE", 0), ("BINDING", 1), ("STARTING", 2), ("RUNNING", 3), ("STOPPING", 4), ("RETRYING", 5), ("STOPPED", 6), ("REQUESTING", 7), ("PAUSED", 8), ("INITIALIZING", 13)];
-pub const CHANNEL_SUBSTATE: Words = &[("OTHER", 0), ("RECEIVE", 300), ("MQGET", 1600), ("MQPUT", 1500), ("NETCONNECT", 1250), ("RESYNCH", 500)];
+pub const AUTHORITY: Words = &[
+    ("NONE", 0),
+    ("ALTUSR", 1),
+    ("BROWSE", 2),
+    ("CHG", 3),
+    ("CLR", 4),
+    ("CONNECT", 5),
+    ("CRT", 6),
+    ("DLT", 7),
+    ("DSP", 8),
+    ("GET", 9),
+    ("INQ", 10),
+    ("PUT", 11),
+    ("PASSALL", 12),
+    ("PASSID", 13),
+    ("SET", 14),
+    ("SETALL", 15),
+    ("SETID", 16),
+    ("CTRL", 17),
+    ("CTRLX", 18),
+    ("PUB", 19),
+    ("SUB", 20),
+    ("RESUME", 21),
+    ("SYSTEM", 22),
+    ("ALL", -1),
+    ("ALLADM", -2),
+    ("ALLMQI", -3),
+];
+pub const CHANNEL_STATE: Words = &[
+    ("INACTIVE", 0),
+    ("BINDING", 1),
+    ("STARTING", 2),
+    ("RUNNING", 3),
+    ("STOPPING", 4),
+    ("RETRYING", 5),
+    ("STOPPED", 6),
+    ("REQUESTING", 7),
+    ("PAUSED", 8),
+    ("INITIALIZING", 13),
+];
+pub const CHANNEL_SUBSTATE: Words = &[
+    ("OTHER", 0),
+    ("RECEIVE", 300),
+    ("MQGET", 1600),
+    ("MQPUT", 1500),
+    ("NETCONNECT", 1250),
+    ("RESYNCH", 500),
+];
 pub const STOP_STATE: Words = &[("INACTIVE", 0), ("STOPPED", 6)];
 pub const STOP_MODE: Words = &[("FORCE", 0), ("QUIESCE", 1), ("TERMINATE", 2)];
 pub const RESOLUTION: Words = &[("COMMIT", 1), ("BACKOUT", 2)];

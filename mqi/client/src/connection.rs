@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use pollster::block_on;
-use weir_types::{Call, Message, MqResult, Name, OpenOptions, PutOptions, PutTarget, Reason, Session, Target};
+use weir_types::{
+    Call, Message, MqResult, Name, OpenOptions, PutOptions, PutTarget, Reason, Session, Target,
+};
 use weir_wire::Home;
 
 use crate::{Object, SocketSession};
@@ -38,7 +40,13 @@ impl Connection {
     }
 
     /// Opens, puts and closes in one call. A blank `qmgr` is the local queue manager.
-    pub fn put1(&self, queue: &str, qmgr: &str, message: &mut Message, options: PutOptions) -> MqResult<Option<Reason>> {
+    pub fn put1(
+        &self,
+        queue: &str,
+        qmgr: &str,
+        message: &mut Message,
+        options: PutOptions,
+    ) -> MqResult<Option<Reason>> {
         let target = PutTarget::Queue { name: object_name(queue)?, qmgr: object_name(qmgr)? };
         block_on(self.0.lock().put(target, message, options))
     }
@@ -63,5 +71,6 @@ impl Connection {
 }
 
 fn object_name(text: &str) -> MqResult<Name> {
-    text.parse().map_err(|error| Reason::UNKNOWN_OBJECT_NAME.because(format!("{text:?} is not a name: {error}")))
+    text.parse()
+        .map_err(|error| Reason::UNKNOWN_OBJECT_NAME.because(format!("{text:?} is not a name: {error}")))
 }

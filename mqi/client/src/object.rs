@@ -5,8 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use pollster::block_on;
 use weir_types::{
-    AttributeValue, Call, CloseOptions, GetRequest, Got, Message, MqResult, Name, Opened, PutOptions, PutTarget,
-    Reason, Session,
+    AttributeValue, Call, CloseOptions, GetRequest, Got, Message, MqResult, Name, Opened, PutOptions,
+    PutTarget, Reason, Session,
 };
 
 use crate::SocketSession;

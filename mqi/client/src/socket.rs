@@ -32,12 +32,18 @@ impl SocketSession {
     /// A blank name stands for the home's default queue manager.
     pub fn connect(home: &Home, name: &str) -> MqResult<Self> {
         let qmgr = name.parse().ok().and_then(|name| home.find(name)).ok_or_else(|| {
-            let wanted = if name.is_empty() { "default queue manager".into() } else { format!("queue manager {name:?}") };
+            let wanted = if name.is_empty() {
+                "default queue manager".into()
+            } else {
+                format!("queue manager {name:?}")
+            };
             Reason::Q_MGR_NAME_ERROR.because(format!("there is no {wanted} in {}", home.path().display()))
         })?;
         let stream = home.socket(qmgr).and_then(UnixStream::connect).map_err(|error| {
             Reason::Q_MGR_NOT_AVAILABLE.because(match error.kind() {
-                ErrorKind::NotFound | ErrorKind::ConnectionRefused => format!("queue manager {qmgr} is not running"),
+                ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
+                    format!("queue manager {qmgr} is not running")
+                }
                 _ => format!("queue manager {qmgr} cannot be reached: {error}"),
             })
         })?;
@@ -59,22 +65,27 @@ impl SocketSession {
         self.qmgr
     }
 
-    /// Runs encoded administration commands in order, and returns their encoded replies.
-    pub fn administer(&mut self, commands: Vec<Bytes>) -> MqResult<Vec<Bytes>> {
+    /// Runs encoded administration commands in order, and returns the encoded parts of each reply.
+    pub fn administer(&mut self, commands: Vec<Bytes>) -> MqResult<Vec<Vec<Bytes>>> {
         let count = commands.len();
         self.codec.encode(&Request::Commands(commands), &mut self.outgoing).map_err(unsendable)?;
-        (0..count)
-            .map(|_| match self.guarded(Self::receive)? {
-                Response::Command(reply) => Ok(reply),
-                Response::Call(answer) => Err(answer.err().unwrap_or_else(out_of_step)),
-            })
-            .collect()
+        let (mut replies, mut parts) = (Vec::new(), Vec::new());
+        while replies.len() < count {
+            match self.guarded(Self::receive)? {
+                Response::Command { part, is_last } => {
+                    parts.push(part);
+                    replies.extend(is_last.then(|| std::mem::take(&mut parts)));
+                }
+                Response::Call(answer) => return Err(answer.err().unwrap_or_else(out_of_step)),
+            }
+        }
+        Ok(replies)
     }
 
     fn answer(&mut self) -> MqResult<Answer> {
         match self.guarded(Self::receive)? {
             Response::Call(answer) => answer,
-            Response::Command(_) => Err(out_of_step()),
+            Response::Command { .. } => Err(out_of_step()),
         }
     }
 
@@ -86,8 +97,9 @@ impl SocketSession {
         };
         let result = io(self, &stream).map_err(|error| {
             let qmgr = self.qmgr;
-            Reason::CONNECTION_BROKEN
-                .because(format!("the connection to {qmgr} broke, and the call's outcome is unknown: {error}"))
+            Reason::CONNECTION_BROKEN.because(format!(
+                "the connection to {qmgr} broke, and the call's outcome is unknown: {error}"
+            ))
         })?;
         self.stream = Some(stream);
         Ok(result)

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::{CloseOptions, Descriptor, GetOptions, Id, Message, Name, OpenOptions, PutOptions, Reason};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "a put is the common case, and a box would cost it an allocation")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a put is the common case, and a box would cost it an allocation"
+)]
 pub enum Call {
     Open(Target, OpenOptions),
     Close(Handle, CloseOptions),
@@ -38,7 +41,10 @@ pub enum Answer {
     Opened(Opened),
     /// The descriptor as the queue manager completed it, and any warning.
     Put(Descriptor, Option<Reason>),
-    Got { messages: Vec<Got>, unconfirmed: bool },
+    Got {
+        messages: Vec<Got>,
+        unconfirmed: bool,
+    },
     Attributes(Vec<AttributeValue>),
 }
 
@@ -74,7 +80,10 @@ impl Target {
 pub enum PutTarget {
     Handle(Handle),
     /// MQPUT1
-    Queue { name: Name, qmgr: Name },
+    Queue {
+        name: Name,
+        qmgr: Name,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -111,7 +120,13 @@ pub struct GetRequest {
 
 impl GetRequest {
     pub fn new(options: GetOptions) -> Self {
-        Self { options, selection: Selection::default(), wait: Duration::ZERO, bytes_max: u32::MAX, count_max: 1 }
+        Self {
+            options,
+            selection: Selection::default(),
+            wait: Duration::ZERO,
+            bytes_max: u32::MAX,
+            count_max: 1,
+        }
     }
 
     pub fn wait(self, wait: Duration) -> Self {

@@ -55,8 +55,20 @@ impl<const N: usize> fmt::Debug for Text<N> {
 }
 
 /// A message, correlation or group identifier.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    FromBytes,
+    IntoBytes,
+    Immutable,
+    KnownLayout,
+    Serialize,
+    Deserialize,
+)]
 #[repr(transparent)]
 pub struct Id(#[serde(with = "serde_bytes")] pub [u8; 24]);
 

@@ -80,7 +80,8 @@ impl Addressed {
             && let Ok((extension, data)) = DescriptorExtension::read_from_prefix(rest)
             && extension.structure_id == EXTENSION_ID
         {
-            descriptor.as_mut_bytes()[Descriptor::VERSION_1_BYTES..].copy_from_slice(&extension.version_2_fields);
+            descriptor.as_mut_bytes()[Descriptor::VERSION_1_BYTES..]
+                .copy_from_slice(&extension.version_2_fields);
             (descriptor.encoding, descriptor.ccsid) = (extension.encoding, extension.ccsid);
             descriptor.format = extension.format;
             rest = data;

@@ -9,6 +9,7 @@ mod message;
 mod name;
 mod options;
 mod reason;
+pub mod sequence;
 mod session;
 
 pub use call::{Answer, AttributeValue, Call, GetRequest, Got, Handle, Opened, PutTarget, Selection, Target};

@@ -85,7 +85,8 @@ impl OpenOptions {
 }
 
 impl GetOptions {
-    pub const ANY_BROWSE: Self = Self::BROWSE_FIRST.union(Self::BROWSE_NEXT).union(Self::BROWSE_MSG_UNDER_CURSOR);
+    pub const ANY_BROWSE: Self =
+        Self::BROWSE_FIRST.union(Self::BROWSE_NEXT).union(Self::BROWSE_MSG_UNDER_CURSOR);
 }
 
 impl Report {

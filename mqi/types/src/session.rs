@@ -2,8 +2,8 @@
 //! against it runs in either place under the same rules.
 
 use crate::{
-    Answer, AttributeValue, Call, CloseOptions, GetRequest, Got, Handle, Message, MqError, MqResult, OpenOptions,
-    Opened, PutOptions, PutTarget, Reason, Target,
+    Answer, AttributeValue, Call, CloseOptions, GetRequest, Got, Handle, Message, MqError, MqResult,
+    OpenOptions, Opened, PutOptions, PutTarget, Reason, Target,
 };
 
 #[expect(async_fn_in_trait, reason = "callers name the concrete session, whose futures are Send")]
@@ -23,7 +23,12 @@ pub trait Session {
     }
 
     /// Completes the message's descriptor, as MQPUT does, and returns any warning.
-    async fn put(&mut self, to: PutTarget, message: &mut Message, options: PutOptions) -> MqResult<Option<Reason>> {
+    async fn put(
+        &mut self,
+        to: PutTarget,
+        message: &mut Message,
+        options: PutOptions,
+    ) -> MqResult<Option<Reason>> {
         match self.call(Call::Put(to, message.clone(), options)).await? {
             Answer::Put(descriptor, warning) => {
                 message.descriptor = descriptor;

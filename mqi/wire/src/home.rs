@@ -62,7 +62,9 @@ impl Home {
         }
         let mut names = Vec::new();
         for entry in fs::read_dir(self.qmgrs_folder())? {
-            names.extend(entry?.file_name().to_string_lossy().replace('!', ".").replace('&', "/").parse::<Name>());
+            names.extend(
+                entry?.file_name().to_string_lossy().replace('!', ".").replace('&', "/").parse::<Name>(),
+            );
         }
         names.sort();
         Ok(names)

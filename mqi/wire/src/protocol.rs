@@ -24,6 +24,9 @@ pub enum Request {
 #[expect(clippy::large_enum_variant, reason = "a call is the common case")]
 pub enum Response {
     Call(MqResult<Answer>),
-    /// The encoded reply to one command.
-    Command(Bytes),
+    /// An encoded reply to a command. A long one comes in parts.
+    Command {
+        part: Bytes,
+        is_last: bool,
+    },
 }

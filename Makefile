@@ -1,0 +1,35 @@
+# Each target does its own set-up. The first builds RocksDB, once for every profile and clone.
+
+NATIVE := .cargo/native.toml
+
+.PHONY: dist demo test lint bench clean
+
+dist: $(NATIVE)
+	cargo build --release --locked --package weir
+	rm -rf dist
+	mkdir -p dist/bin dist/lib64 dist/inc
+	install target/release/weir dist/bin/
+	for name in $$(dist/bin/weir ibm-names); do ln -s weir dist/bin/$$name; done
+	cp -R samples LICENSE dist/
+
+demo: dist
+	dist/samples/orders/demo.sh
+
+test: $(NATIVE)
+	cargo test --workspace --locked
+
+lint: $(NATIVE)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- --deny warnings
+
+bench: dist
+	cargo run --release --locked --package weir-bench -- dist/bin/weir $(WORKLOADS)
+
+clean:
+	rm -rf target dist $(NATIVE)
+
+# Always checked, since the cache that it points to is outside the checkout.
+$(NATIVE): FORCE
+	@scripts/native-deps.sh >$@.new && mv $@.new $@
+
+FORCE:

@@ -1,0 +1,27 @@
+//! S, the disk's own limit.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+const BLOCK_BYTES: usize = 2048;
+const BLOCKS: u64 = 4096;
+
+/// 2 KiB overwrites of an existing file, each followed by `fdatasync`, per second.
+pub fn sync_rate(path: &Path) -> f64 {
+    let file = File::create(path).expect("the folder is writable");
+    let block: [u8; BLOCK_BYTES] = rand::random();
+    let write = |index: u64| {
+        file.write_all_at(&block, index % BLOCKS * BLOCK_BYTES as u64).expect("the disk has room")
+    };
+    (0..BLOCKS).for_each(write);
+    file.sync_all().expect("the disk syncs");
+    let (start, mut count) = (Instant::now(), 0);
+    while start.elapsed() < Duration::from_millis(500) {
+        write(count);
+        file.sync_data().expect("the disk syncs");
+        count += 1;
+    }
+    count as f64 / start.elapsed().as_secs_f64()
+}

@@ -1,0 +1,180 @@
+//! The two halves of a session's connection. Frames leave in order, each after the sync it waits
+//! for, while the session goes on with its next batch.
+
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::time::Duration;
+
+use futures_util::{FutureExt, SinkExt, Stream};
+use tokio::io::{AsyncRead, AsyncWrite, ReadHalf, WriteHalf};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, Sleep, sleep, timeout};
+use tokio_util::codec::{FramedRead, FramedWrite};
+use weir_wire::{Codec, Greeting};
+
+use crate::frame::Frame;
+use crate::terms::Terms;
+use crate::{ChannelError, StatusCell, Synced};
+
+pub const HANDSHAKE_TIME_MAX: Duration = Duration::from_secs(30);
+/// How long a last word may take to leave.
+const FAREWELL_TIME_MAX: Duration = Duration::from_secs(2);
+const WRITE_BYTES: usize = 128 << 10;
+
+pub trait Transport: AsyncRead + AsyncWrite + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Unpin> Transport for T {}
+
+pub struct Inbox<T, F = Frame> {
+    frames: FramedRead<ReadHalf<T>, Codec<F>>,
+    silence_max: Duration,
+    silence: Pin<Box<Sleep>>,
+    /// Whether anything has come since `silence` was set.
+    has_heard: bool,
+    unfinished_bytes: usize,
+}
+
+pub type Writer<T> = FramedWrite<WriteHalf<T>, Codec<Frame>>;
+
+pub fn split<T: Transport, F: serde::de::DeserializeOwned>(
+    transport: T,
+    codec: Codec<F>,
+) -> (Inbox<T, F>, Writer<T>) {
+    let (read, write) = tokio::io::split(transport);
+    let mut writer = FramedWrite::new(write, Codec::default());
+    writer.set_backpressure_boundary(WRITE_BYTES);
+    let inbox = Inbox {
+        frames: FramedRead::new(read, codec),
+        silence_max: HANDSHAKE_TIME_MAX,
+        silence: Box::pin(sleep(HANDSHAKE_TIME_MAX)),
+        has_heard: false,
+        unfinished_bytes: 0,
+    };
+    (inbox, writer)
+}
+
+impl<T: Transport, F: serde::de::DeserializeOwned> Inbox<T, F> {
+    /// Dropping it loses nothing. A long frame that is still arriving is not silence.
+    pub async fn next_raw(&mut self) -> Result<F, ChannelError> {
+        poll_fn(|context| {
+            if let std::task::Poll::Ready(frame) = Pin::new(&mut self.frames).poll_next(context) {
+                self.has_heard = true;
+                return Ok(frame.ok_or(ChannelError::Disconnected)??).into();
+            }
+            let buffered = self.frames.read_buffer().len();
+            if std::mem::take(&mut self.has_heard)
+                | (std::mem::replace(&mut self.unfinished_bytes, buffered) != buffered)
+            {
+                self.silence.set(sleep(self.silence_max));
+            }
+            self.silence.poll_unpin(context).map(|()| Err(ChannelError::Silent(self.silence_max.as_secs())))
+        })
+        .await
+    }
+}
+
+impl<T: Transport> Inbox<T, Greeting> {
+    pub fn after_greeting(self) -> Inbox<T> {
+        let Self { frames, silence_max, silence, has_heard, unfinished_bytes } = self;
+        Inbox {
+            frames: frames.map_decoder(|_| Codec::default()),
+            silence_max,
+            silence,
+            has_heard,
+            unfinished_bytes,
+        }
+    }
+}
+
+impl<T: Transport> Inbox<T> {
+    pub fn apply(&mut self, terms: &Terms) {
+        (self.silence_max, self.has_heard) = (terms.silence_max(), true);
+    }
+
+    /// The next frame that is not a heartbeat. The partner's complaint becomes an error.
+    pub async fn next(&mut self, status: &StatusCell) -> Result<Frame, ChannelError> {
+        loop {
+            let frame = self.next_raw().await?;
+            count(&frame, status, |status| (&mut status.frames_received, &mut status.bytes_received));
+            match frame {
+                Frame::Heartbeat => {}
+                Frame::Close(Some(reason)) => {
+                    return Err(ChannelError::Refused(reason.chars().take(1000).collect()));
+                }
+                frame => return Ok(frame),
+            }
+        }
+    }
+}
+
+fn count(frame: &Frame, status: &StatusCell, counters: fn(&mut crate::Status) -> (&mut u64, &mut u64)) {
+    let mut status = status.lock();
+    let (frames, bytes) = counters(&mut status);
+    *frames += 1;
+    *bytes += 4 + postcard::experimental::serialized_size(frame).unwrap_or_default() as u64;
+}
+
+/// Unbounded, since the sender's window bounds what either end can have to say.
+pub struct Outbox(mpsc::UnboundedSender<(Option<Synced>, Vec<Frame>)>);
+
+impl Outbox {
+    pub fn send_after(&self, synced: Option<Synced>, frames: Vec<Frame>) {
+        // If the writer has failed, its error is about to end the session.
+        let _ = self.0.send((synced, frames));
+    }
+}
+
+/// Runs `session` beside the writer of its frames and heartbeats, then tells the partner how it ended.
+pub async fn converse<T: Transport, F: Future<Output = Result<(), ChannelError>>>(
+    writer: Writer<T>,
+    terms: Terms,
+    status: &StatusCell,
+    session: impl FnOnce(Outbox) -> F,
+) -> Result<(), ChannelError> {
+    let (outbox, queued) = mpsc::unbounded_channel();
+    let farewell = Outbox(outbox.clone());
+    let mut writing = pin!(write_all(writer, queued, terms.heartbeat_interval(), status));
+    let mut session = pin!(session(Outbox(outbox)));
+    let result = tokio::select! {
+        biased;
+        result = &mut session => result,
+        // The partner's reason for hanging up, if it gave one, says more than a broken pipe.
+        Err(error) = &mut writing => return timeout(FAREWELL_TIME_MAX, session).await.unwrap_or(Err(error)),
+    };
+    farewell.send_after(None, vec![Frame::Close(result.as_ref().err().map(ToString::to_string))]);
+    let _ = timeout(FAREWELL_TIME_MAX, writing).await;
+    result
+}
+
+async fn write_all<T: Transport>(
+    mut writer: Writer<T>,
+    mut queued: mpsc::UnboundedReceiver<(Option<Synced>, Vec<Frame>)>,
+    heartbeat_interval: Duration,
+    status: &StatusCell,
+) -> Result<(), ChannelError> {
+    while let Some((synced, frames)) =
+        timeout(heartbeat_interval, queued.recv()).await.unwrap_or(Some((None, vec![Frame::Heartbeat])))
+    {
+        if let Some(synced) = synced {
+            synced.await;
+        }
+        for frame in &frames {
+            count(frame, status, |status| (&mut status.frames_sent, &mut status.bytes_sent));
+            writer.feed(frame).await?;
+        }
+        if let Some(Frame::Close(_)) = frames.last() {
+            return Ok(SinkExt::<&Frame>::close(&mut writer).await?);
+        }
+        SinkExt::<&Frame>::flush(&mut writer).await?;
+    }
+    Ok(())
+}
+
+/// Tells the partner why the handshake failed, as far as it will listen.
+pub async fn refuse<T: Transport>(writer: &mut Writer<T>, error: &ChannelError) {
+    let _ = timeout(FAREWELL_TIME_MAX, writer.send(&Frame::Close(Some(error.to_string())))).await;
+}
+
+pub fn deadline(after: Duration) -> Instant {
+    const FAR_FUTURE: Duration = Duration::from_secs(30 * 365 * 86400);
+    Instant::now() + after.min(FAR_FUTURE)
+}

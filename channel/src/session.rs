@@ -1,0 +1,65 @@
+//! What a channel needs of its queue manager, beyond the verbs of any application.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use weir_objects::{Attr, Object};
+use weir_types::headers::Addressed;
+use weir_types::sequence::{Progress, SenderKey, SenderState, StoreId};
+use weir_types::{Handle, Id, MqResult, Name, Reason, Session};
+
+use crate::terms::Terms;
+
+/// Ready once a change is on disk. It borrows nothing, so more work can be done meanwhile.
+pub type Synced = BoxFuture<'static, ()>;
+
+#[expect(async_fn_in_trait, reason = "as for Session")]
+pub trait ChannelSession: Session {
+    fn store_id(&self) -> StoreId;
+    fn qmgr(&self) -> Arc<Object>;
+
+    /// Waits until a get would find a message or fail. Dropping it loses nothing.
+    async fn arrival(&mut self, handle: Handle);
+
+    /// In the unit of work: reports the message, and dead-letters or discards it.
+    fn set_aside(&mut self, addressed: &Addressed, reason: i32, use_dlq: bool) -> MqResult<()>;
+    fn count_discard(&mut self);
+
+    /// The sender's state, and how many messages it has in doubt.
+    fn sender_state(&self, channel: Name) -> (SenderState, u64);
+    /// The MsgIds, as they were put, of the first messages in doubt.
+    async fn ids_in_doubt(&mut self, channel: Name, count_max: usize) -> Vec<Id>;
+    /// Removes the first `delivered` messages in doubt, and returns the rest to their queue.
+    fn settle(&mut self, channel: Name, delivered: u64, next: SenderState);
+    /// Puts the unit's gets in doubt, apart from those at the `set_aside` indexes, which commit.
+    fn prepare(&mut self, channel: Name, set_aside: &[usize]) -> Synced;
+    /// Removes the first `count` messages in doubt.
+    fn confirm(&mut self, channel: Name, count: u64);
+
+    /// Shuts out older sessions. Gives the new epoch, and what has been committed.
+    async fn begin_epoch(&mut self, sender: SenderKey) -> (u64, Progress);
+    /// Commits the unit of work together with `progress`, unless a newer epoch has begun.
+    fn commit_received(&mut self, sender: SenderKey, progress: Progress) -> MqResult<Synced>;
+}
+
+/// Deals with a message that cannot go on. An error means that it must stay where it is.
+pub(crate) fn set_aside(
+    session: &mut impl ChannelSession,
+    definition: &Object,
+    terms: &Terms,
+    addressed: &Addressed,
+    reason: Reason,
+) -> MqResult<()> {
+    let descriptor = &addressed.message.descriptor;
+    match session.set_aside(addressed, reason.0, definition.is(Attr::USEDLQ, "YES")) {
+        Ok(()) => {}
+        Err(_) if terms.is_fast && !descriptor.is_persistent() => session.count_discard(),
+        Err(error) => {
+            let (id, queue, cause) = (descriptor.message_id, addressed.queue, error.cause);
+            return Err(reason.because(format!(
+                "message {id} for {queue} can be neither delivered nor dead-lettered: {cause}"
+            )));
+        }
+    }
+    Ok(())
+}

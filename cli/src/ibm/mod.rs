@@ -1,0 +1,118 @@
+//! The programs that bear IBM MQ's names, with its flags and exit codes.
+
+mod control;
+mod samples;
+
+use clap::{CommandFactory, Parser};
+use weir_client::{Home, Name, NameError};
+use weir_server::LifecycleError;
+
+use crate::{mqsc, trigger_monitor};
+
+const BAD_ARGUMENTS: u8 = 36;
+const UNEXPECTED: u8 = 71;
+const BAD_NAME: u8 = 72;
+
+#[derive(Parser)]
+#[command(multicall = true, disable_help_subcommand = true, rename_all = "lower")]
+enum Program {
+    /// Create a queue manager
+    Crtmqm(control::Crtmqm),
+    /// Start a queue manager
+    Strmqm(control::Strmqm),
+    /// End a queue manager
+    Endmqm(control::Endmqm),
+    /// Delete a queue manager
+    Dltmqm(control::Dltmqm),
+    /// Display queue managers
+    Dspmq(control::Dspmq),
+    /// Run MQSC commands
+    Runmqsc(mqsc::Runmqsc),
+    /// Run a trigger monitor
+    Runmqtrm {
+        #[arg(short = 'm', default_value = "")]
+        qmgr: String,
+        #[arg(short = 'q', default_value = trigger_monitor::DEFAULT_QUEUE)]
+        initiation_queue: Name,
+    },
+    /// Put each line of standard input, up to an empty one
+    Amqsput(samples::Arguments),
+    /// Get and print messages, until none has come for 15 seconds
+    Amqsget(samples::Arguments),
+}
+
+pub fn names() -> impl Iterator<Item = String> {
+    Program::command()
+        .get_subcommands()
+        .map(|program| program.get_name().to_owned())
+        .collect::<Vec<_>>()
+        .into_iter()
+}
+
+/// Returns the exit code.
+pub fn run(name: &str) -> u8 {
+    let program = match Program::try_parse_from(with_long_flags(name)) {
+        Ok(program) => program,
+        Err(error) => {
+            let _ = error.print();
+            return match name {
+                _ if !error.use_stderr() => 0,
+                "runmqsc" | "runmqtrm" => 20,
+                "amqsput" | "amqsget" => 99,
+                "crtmqm" | "strmqm" | "endmqm" | "dltmqm" => 39,
+                _ => BAD_ARGUMENTS,
+            };
+        }
+    };
+    program.run().unwrap_or_else(|error| {
+        let (code, heading) = match error.downcast_ref() {
+            Some(LifecycleError::Exists(_)) => (8, "AMQ8110E: Weir queue manager already exists."),
+            Some(LifecycleError::Unknown(..)) if name == "dspmq" => {
+                (BAD_NAME, "AMQ7048E: The queue manager name is not known.")
+            }
+            Some(LifecycleError::Unknown(..)) => (16, "AMQ8118E: Weir queue manager does not exist."),
+            Some(LifecycleError::Running(_)) => (5, "AMQ8041E: Weir queue manager running."),
+            Some(LifecycleError::NotRunning(_)) => (40, "AMQ8146E: Weir queue manager not available."),
+            _ if error.is::<NameError>() => (BAD_NAME, "AMQ7048E: The queue manager name is not valid."),
+            _ => (UNEXPECTED, "AMQ8101S: Weir error has occurred."),
+        };
+        eprintln!("{heading}\n{name}: {error:#}");
+        code
+    })
+}
+
+/// IBM writes flags of several letters with one dash, as in `-ld`, where clap expects two.
+fn with_long_flags(name: &str) -> Vec<std::ffi::OsString> {
+    let command = Program::command();
+    let flags = command.find_subcommand(name).into_iter().flat_map(|program| program.get_arguments());
+    let long: Vec<_> = flags
+        .filter_map(|flag| flag.get_long_and_visible_aliases())
+        .flatten()
+        .map(|long| format!("-{long}"))
+        .collect();
+    let respell = |argument: std::ffi::OsString| match argument.to_str() {
+        Some(flag) if long.iter().any(|long| long == flag) => format!("-{flag}").into(),
+        _ => argument,
+    };
+    std::env::args_os().map(respell).collect()
+}
+
+impl Program {
+    fn run(self) -> anyhow::Result<u8> {
+        let home = Home::from_env()?;
+        match self {
+            Self::Crtmqm(program) => program.run(&home)?,
+            Self::Strmqm(program) => program.run(&home)?,
+            Self::Endmqm(program) => program.run(&home)?,
+            Self::Dltmqm(program) => program.run(&home)?,
+            Self::Dspmq(program) => return program.run(&home),
+            Self::Runmqsc(program) => return program.run(&home),
+            Self::Runmqtrm { qmgr, initiation_queue } => {
+                return Ok(trigger_monitor::run(&home, &qmgr, initiation_queue));
+            }
+            Self::Amqsput(arguments) => return arguments.put(&home),
+            Self::Amqsget(arguments) => return arguments.get(&home),
+        }
+        Ok(0)
+    }
+}

@@ -1,0 +1,159 @@
+//! Running MQSC, for `weir mqsc` and `runmqsc`.
+
+mod plain;
+mod runmqsc;
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::Args;
+use weir_client::Home;
+use weir_mqsc::{Script, Statement, SyntaxError};
+use weir_objects::{Command, Reply};
+
+pub use runmqsc::Runmqsc;
+
+use crate::admin::Admin;
+
+const SOME_FAILED: u8 = 10;
+const DID_NOT_RUN: u8 = 20;
+/// Commands that are at hand go to the queue manager together, and share a sync.
+const COMMANDS_PER_SYNC_MAX: usize = 500;
+
+#[derive(Args)]
+#[command(after_help = "Exit codes: 0 all commands succeeded, 10 some failed, 20 none could run.\n\n\
+                        Examples:\n  weir mqsc QM1 'DISPLAY QLOCAL(*) CURDEPTH'\n  weir mqsc QM1 -f queues.mqsc")]
+pub struct Arguments {
+    qmgr: String,
+    /// Commands to run [default: those on standard input]
+    commands: Vec<String>,
+    /// Run this script
+    #[arg(long, short, conflicts_with = "commands")]
+    file: Option<PathBuf>,
+}
+
+impl Arguments {
+    /// Returns the exit code.
+    pub fn run(self, home: &Home) -> u8 {
+        self.try_run(home).unwrap_or_else(|error| {
+            eprintln!("weir: {error:#}");
+            DID_NOT_RUN
+        })
+    }
+
+    fn try_run(self, home: &Home) -> anyhow::Result<u8> {
+        let input = if self.commands.is_empty() {
+            open(self.file.as_deref())?
+        } else {
+            Box::new(Cursor::new(self.commands.join("\n") + "\n"))
+        };
+        let mut runner = Runner::new(Some(Admin::connect(home, &self.qmgr)?), plain::Plain);
+        runner.run_script(input)?;
+        Ok(runner.tally.exit_code())
+    }
+}
+
+/// The file, or else standard input.
+fn open(file: Option<&Path>) -> anyhow::Result<Box<dyn Read>> {
+    Ok(match file {
+        Some(path) => Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?),
+        None => Box::new(io::stdin()),
+    })
+}
+
+/// What became of a statement.
+enum Outcome<'a> {
+    /// A comment or a blank line.
+    Nothing,
+    End,
+    Invalid(&'a SyntaxError),
+    /// Valid, and not run.
+    Verified,
+    Replied(&'a Reply),
+}
+
+trait Report {
+    fn statement(
+        &mut self,
+        out: &mut dyn io::Write,
+        statement: &Statement,
+        outcome: Outcome,
+    ) -> io::Result<()>;
+}
+
+#[derive(Default)]
+struct Tally {
+    read: usize,
+    invalid: usize,
+    failed: usize,
+}
+
+impl Tally {
+    fn exit_code(&self) -> u8 {
+        if self.invalid + self.failed == 0 { 0 } else { SOME_FAILED }
+    }
+}
+
+struct Runner<R> {
+    /// `None` only to check the syntax.
+    admin: Option<Admin>,
+    report: R,
+    tally: Tally,
+}
+
+impl<R: Report> Runner<R> {
+    fn new(admin: Option<Admin>, report: R) -> Self {
+        Self { admin, report, tally: Tally::default() }
+    }
+
+    fn run_script(&mut self, input: impl Read) -> anyhow::Result<()> {
+        let mut script = Script::new(input);
+        while let Some(first) = script.next() {
+            let mut statements = vec![first.context("cannot read the script")?];
+            while statements.len() < COMMANDS_PER_SYNC_MAX
+                && !statements.last().is_some_and(Statement::is_end)
+                && let Some(statement) = script.next_at_hand()?
+            {
+                statements.push(statement);
+            }
+            self.run_statements(&statements)?;
+            if statements.last().is_some_and(Statement::is_end) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_statements(&mut self, statements: &[Statement]) -> anyhow::Result<()> {
+        let parse =
+            |statement: &Statement| (!statement.is_empty() && !statement.is_end()).then(|| statement.parse());
+        let parsed: Vec<Option<Result<Command, SyntaxError>>> = statements.iter().map(parse).collect();
+        let replies =
+            self.admin.as_mut().map(|admin| admin.run_all(parsed.iter().flatten().flatten())).transpose();
+        let replies = replies.with_context(|| {
+            format!("no reply came for the commands from line {}", first_line(statements))
+        })?;
+        let mut replies = replies.iter().flatten();
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        for (statement, parsed) in statements.iter().zip(&parsed) {
+            let outcome = match parsed {
+                None if statement.is_end() => Outcome::End,
+                None => Outcome::Nothing,
+                Some(Err(error)) => Outcome::Invalid(error),
+                Some(Ok(_)) => replies.next().map_or(Outcome::Verified, Outcome::Replied),
+            };
+            self.tally.read += usize::from(parsed.is_some());
+            self.tally.invalid += usize::from(matches!(outcome, Outcome::Invalid(_)));
+            self.tally.failed +=
+                usize::from(matches!(outcome, Outcome::Replied(reply) if reply.failure().is_some()));
+            self.report.statement(&mut out, statement, outcome)?;
+        }
+        Ok(io::Write::flush(&mut out)?)
+    }
+}
+
+fn first_line(statements: &[Statement]) -> usize {
+    statements.iter().map(Statement::line).find(|&line| line > 0).unwrap_or(1)
+}

@@ -1,0 +1,115 @@
+//! `runmqsc`. Tools cut its report by line and column, so the layout is IBM's.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use weir_client::{Home, MqError, Reason};
+use weir_mqsc::Statement;
+use weir_objects::MessageId;
+
+use super::{DID_NOT_RUN, Outcome, Report, Runner, Tally};
+use crate::admin::Admin;
+
+#[derive(Args)]
+pub struct Runmqsc {
+    /// Do not echo the input
+    #[arg(short = 'e')]
+    quiet: bool,
+    /// Only check the syntax
+    #[arg(short = 'v')]
+    verify: bool,
+    /// Read this file instead of standard input
+    #[arg(short = 'f')]
+    file: Option<PathBuf>,
+    #[arg(default_value = "")]
+    qmgr: String,
+}
+
+impl Runmqsc {
+    /// Returns the exit code.
+    pub fn run(self, home: &Home) -> anyhow::Result<u8> {
+        let mut out = io::stdout();
+        let name = self
+            .qmgr
+            .parse()
+            .ok()
+            .and_then(|name| home.find(name))
+            .map_or(self.qmgr.clone(), |name| name.to_string());
+        // Scripts drop this line by its first word, or by the word Copyright.
+        writeln!(
+            out,
+            "5724-H72 report format, by Weir {}. Copyright the Weir authors.",
+            env!("CARGO_PKG_VERSION")
+        )?;
+        writeln!(out, "Starting MQSC for queue manager {name}.\n\n")?;
+        let mut runner = Runner::new(None, Listing { echoes: !self.quiet, number: 0 });
+        let ran = super::open(self.file.as_deref()).and_then(|input| {
+            runner.admin = (!self.verify).then(|| Admin::connect(home, &self.qmgr)).transpose()?;
+            runner.run_script(input)
+        });
+        if let Err(error) = &ran {
+            let heading = match error.downcast_ref::<MqError>().map(|error| error.reason) {
+                Some(Reason::Q_MGR_NAME_ERROR) => "AMQ8118E: Weir queue manager does not exist.",
+                Some(Reason::Q_MGR_NOT_AVAILABLE) => "AMQ8146E: Weir queue manager not available.",
+                Some(Reason::Q_MGR_QUIESCING) => "AMQ8156E: Weir queue manager quiescing.",
+                Some(Reason::NOT_AUTHORIZED) => "AMQ8135E: Not authorized.",
+                Some(Reason::CONNECTION_BROKEN) => "AMQ8145E: Connection broken.",
+                _ => "AMQ8101S: Weir error has occurred.",
+            };
+            writeln!(out, "{heading}\n")?;
+            eprintln!("runmqsc: {error:#}");
+        }
+        summarize(&mut out, &runner.tally, self.verify)?;
+        Ok(if ran.is_ok() { runner.tally.exit_code() } else { DID_NOT_RUN })
+    }
+}
+
+struct Listing {
+    echoes: bool,
+    number: usize,
+}
+
+impl Report for Listing {
+    fn statement(&mut self, out: &mut dyn Write, statement: &Statement, outcome: Outcome) -> io::Result<()> {
+        self.number += usize::from(!matches!(outcome, Outcome::Nothing));
+        for line in statement.lines.iter().filter(|_| self.echoes) {
+            let number = if line.starts_command { self.number.to_string() } else { String::new() };
+            writeln!(out, "{number:>6} : {}", line.text)?;
+        }
+        match outcome {
+            Outcome::Nothing | Outcome::End | Outcome::Verified => Ok(()),
+            Outcome::Invalid(error) => {
+                writeln!(out, "{}\n{}\n\nAMQ8427I: {error}", MessageId::SyntaxError, error.segment)
+            }
+            Outcome::Replied(reply) => {
+                reply.notices.iter().try_for_each(|notice| writeln!(out, "{notice}"))?;
+                reply
+                    .records
+                    .iter()
+                    .try_for_each(|record| out.write_all(weir_mqsc::display_record(record).as_bytes()))
+            }
+        }
+    }
+}
+
+fn summarize(out: &mut impl Write, tally: &Tally, only_verified: bool) -> io::Result<()> {
+    let mut line = |count: usize, none: &str, one: &str, many: &str| match count {
+        0 => writeln!(out, "{none}"),
+        1 => writeln!(out, "One {one}"),
+        _ => writeln!(out, "{count} {many}"),
+    };
+    line(tally.read, "No MQSC commands read.", "MQSC command read.", "MQSC commands read.")?;
+    line(
+        tally.invalid,
+        "No commands have a syntax error.",
+        "command has a syntax error.",
+        "commands have a syntax error.",
+    )?;
+    if only_verified {
+        return Ok(());
+    }
+    let (one, many) =
+        ("valid MQSC command could not be processed.", "valid MQSC commands could not be processed.");
+    line(tally.failed, "All valid MQSC commands were processed.", one, many)
+}

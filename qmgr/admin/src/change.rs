@@ -1,0 +1,221 @@
+//! DEFINE, ALTER, DELETE and SET. A command is first turned into changes, which are all checked
+//! before any is made, so one that fails changes nothing.
+
+use std::sync::Arc;
+
+use weir_engine::{ChannelIntent, Engine};
+use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Verb};
+
+use crate::{Host, authority_records, channel_rules};
+
+pub(crate) enum Change {
+    Define(Object),
+    Delete(Key),
+}
+
+/// The definitions that a command is worked out against.
+pub(crate) trait Catalog {
+    fn find(&self, key: &Key) -> Option<Arc<Object>>;
+    /// The objects of a class whose names start with `prefix`.
+    fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>>;
+}
+
+impl Catalog for Engine {
+    fn find(&self, key: &Key) -> Option<Arc<Object>> {
+        self.object(key).cloned()
+    }
+
+    fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>> {
+        self.objects(class, prefix, None).cloned().collect()
+    }
+}
+
+pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> {
+    if command.verb == Verb::Delete {
+        check_not_running(host, &key(command))?;
+    }
+    host.engine(|engine| {
+        let changes = plan(engine, command)?;
+        let (force, purge) = (command.has(Parameter::Force), command.has(Parameter::Purge));
+        changes.iter().try_for_each(|change| change.check(engine, force, purge))?;
+        changes.into_iter().for_each(|change| change.make(engine));
+        Ok(MessageId::success(command.verb, command.class).into())
+    })
+}
+
+pub(crate) fn check_not_running(host: &impl Host, key: &Key) -> Result<(), Notice> {
+    let id = if key.class == Class::Channel { MessageId::ChannelInUse } else { MessageId::InUse };
+    if host.is_running(key) { Err(id.with(format!("Stop {} first.", key.name))) } else { Ok(()) }
+}
+
+impl Change {
+    pub fn check(&self, engine: &Engine, force: bool, purge: bool) -> Result<(), Notice> {
+        match self {
+            Self::Define(object) => engine.check_define(object, force),
+            Self::Delete(key) => engine.check_delete(key, purge),
+        }
+    }
+
+    pub fn make(self, engine: &mut Engine) {
+        match self {
+            Self::Define(object) => engine.define(object),
+            Self::Delete(key) => {
+                if let Some(channel) =
+                    engine.object(&key).filter(|_| key.class == Class::Channel && key.variant.is_empty())
+                {
+                    engine.set_channel_intent(channel.object_name(), ChannelIntent::Inactive);
+                }
+                engine.delete(&key);
+            }
+        }
+    }
+}
+
+pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
+    let object = match (command.verb, command.class) {
+        (_, Class::Chlauth) => return channel_rules::plan(catalog, command),
+        (_, Class::Authrec) => return authority_records::plan(catalog, command),
+        (Verb::Delete, _) => return delete(catalog, command),
+        (Verb::Define, _) => define(catalog, command)?,
+        _ => with_settings(Object::clone(&*existing(catalog, command)?), command),
+    };
+    check_consistent(catalog, &object)?;
+    Ok(vec![Change::Define(object)])
+}
+
+pub(crate) fn with_settings(object: Object, command: &Command) -> Object {
+    command.settings.iter().fold(object, |object, (attr, value)| object.with(*attr, value.clone()))
+}
+
+fn key(command: &Command) -> Key {
+    match command.kind {
+        _ if command.word(Parameter::ChannelTable).as_deref() == Some("CLNTTBL") => {
+            Key::of(Kind::Clntconn, &command.name)
+        }
+        Some(kind) => Key::of(kind, &command.name),
+        None => Key::new(command.class, &command.name),
+    }
+}
+
+pub(crate) fn not_found(command: &Command) -> Notice {
+    let is_channel_action = command.class == Class::Channel
+        && !matches!(command.verb, Verb::Alter | Verb::Display | Verb::Delete);
+    let id = if is_channel_action { MessageId::ChannelNotFound } else { MessageId::NotFound };
+    id.with(format!(
+        "There is no {} {}.",
+        command.kind.map_or(command.class.into(), Kind::noun),
+        command.name
+    ))
+}
+
+/// The object that the command names, which must be of the kind that it says.
+pub(crate) fn existing(catalog: &impl Catalog, command: &Command) -> Result<Arc<Object>, Notice> {
+    let client_channel =
+        || (command.class == Class::Channel).then(|| catalog.find(&Key::of(Kind::Clntconn, &command.name)));
+    let object = catalog
+        .find(&key(command))
+        .or_else(|| client_channel().flatten())
+        .ok_or_else(|| not_found(command))?;
+    check_kind(&object, command).map(|()| object)
+}
+
+fn check_kind(object: &Object, command: &Command) -> Result<(), Notice> {
+    let id = if command.class == Class::Channel { MessageId::ChannelWrongKind } else { MessageId::WrongKind };
+    match command.kind {
+        Some(kind) if kind != object.kind() => {
+            Err(id.with(format!("{} is a {}, not a {kind}.", object.name(), object.kind())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn define(catalog: &impl Catalog, command: &Command) -> Result<Object, Notice> {
+    let kind = command.kind.expect("a checked DEFINE has a kind");
+    let old = catalog.find(&key(command));
+    if let Some(old) = &old {
+        check_kind(old, command)?;
+        if !command.has(Parameter::Replace) {
+            let id = if command.class == Class::Channel {
+                MessageId::ChannelExists
+            } else {
+                MessageId::AlreadyExists
+            };
+            return Err(id.with(format!("{} is defined. REPLACE defines it afresh.", command.name)));
+        }
+    }
+    let mut object = with_settings(pattern(catalog, command, kind)?, command);
+    for attr in [Attr::CRDATE, Attr::CRTIME, Attr::DEFTYPE, Attr::SUBID] {
+        if let Some(kept) = old.as_ref().filter(|_| !attr.is_settable(kind)).and_then(|old| old.get(attr)) {
+            object.set(attr, kept.clone());
+        }
+    }
+    let required: &[Attr] = match kind {
+        _ if command.name.starts_with("SYSTEM.") => &[],
+        Kind::Sdr => &[Attr::CONNAME, Attr::XMITQ],
+        Kind::Svr => &[Attr::XMITQ],
+        Kind::Rqstr | Kind::Clussdr | Kind::Clntconn => &[Attr::CONNAME],
+        _ => &[],
+    };
+    match required.iter().find(|&&attr| object.is_default(attr) && command.setting(attr).is_none()) {
+        Some(attr) => Err(MessageId::MissingParameter.with(format!("A {kind} channel needs {attr}."))),
+        None => Ok(object),
+    }
+}
+
+/// A copy of the LIKE object, or else of the kind's live template.
+fn pattern(catalog: &impl Catalog, command: &Command, kind: Kind) -> Result<Object, Notice> {
+    let Some(like) = command.word(Parameter::Like) else {
+        let template = kind
+            .template()
+            .and_then(|name| catalog.find(&Key::of(kind, name)))
+            .filter(|found| found.kind() == kind);
+        return Ok(template.map_or_else(
+            || Object::new(kind, &command.name),
+            |template| template.copy_as(kind, &command.name),
+        ));
+    };
+    match catalog.find(&Key::of(kind, &like)) {
+        Some(source) if source.kind() == kind => Ok(source.copy_as(kind, &command.name)),
+        Some(source) => {
+            Err(MessageId::LikeWrongKind.with(format!("{like} is a {}, not a {kind}.", source.kind())))
+        }
+        None => {
+            Err(MessageId::NotFound.with(format!("There is no {} {like} for LIKE to copy.", kind.noun())))
+        }
+    }
+}
+
+fn delete(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
+    match existing(catalog, command) {
+        Err(notice) if notice.id == MessageId::NotFound && command.has(Parameter::IgnoreState) => {
+            Ok(Vec::new())
+        }
+        found => {
+            let object = found?;
+            let mut changes = vec![Change::Delete(object.key())];
+            if command.parameter(Parameter::DeleteAuthority) != Some(&false.into()) {
+                changes.extend(authority_records::of_object(catalog, &object).map(Change::Delete));
+            }
+            Ok(changes)
+        }
+    }
+}
+
+/// Rules between attributes. References to other objects are not checked: scripts set them first.
+fn check_consistent(catalog: &impl Catalog, object: &Object) -> Result<(), Notice> {
+    let is_set = |attr| !object.is_default(attr);
+    for (one, other) in [(Attr::CLUSTER, Attr::CLUSNL), (Attr::REPOS, Attr::REPOSNL)] {
+        if is_set(one) && is_set(other) {
+            return Err(MessageId::BadValue.with(format!("Only one of {one} and {other} may be set.")));
+        }
+    }
+    if object.kind() == Kind::Topic && is_set(Attr::TOPICSTR) {
+        let is_rival = |topic: &Arc<Object>| {
+            topic.name() != object.name() && topic.get(Attr::TOPICSTR) == object.get(Attr::TOPICSTR)
+        };
+        if let Some(rival) = catalog.list(Class::Topic, "").into_iter().find(is_rival) {
+            return Err(MessageId::TopicStringTaken.with(format!("Topic {} has it.", rival.name())));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! DISPLAY: which objects, and which of their attributes in what order.
+
+use weir_objects::Attr::{self, *};
+use weir_objects::{
+    Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Record, Reply, Value, name_matches,
+};
+
+use crate::{Host, authority_records, change};
+
+/// The engine's lock is let go after this many objects, so that a long list holds up no message.
+const OBJECTS_PER_LOCK: usize = 200;
+
+pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> {
+    let mut records = Vec::new();
+    let mut keep = |objects: Vec<Object>| {
+        records.extend(
+            objects
+                .iter()
+                .filter(|object| is_selected(object, command))
+                .map(|object| record(object, command)),
+        );
+    };
+    if Class::STORED.contains(&command.class) {
+        each_chunk(
+            host,
+            command.class,
+            &command.name,
+            |engine, object| vec![engine.with_live_values(object)],
+            &mut keep,
+        );
+    } else {
+        keep(host.statuses(command.class));
+    }
+    if records.is_empty() { Err(nothing_found(command)) } else { Ok(Reply { notices: Vec::new(), records }) }
+}
+
+fn each_chunk(
+    host: &impl Host,
+    class: Class,
+    pattern: &str,
+    describe: impl Fn(&mut weir_engine::Engine, &Object) -> Vec<Object>,
+    mut keep: impl FnMut(Vec<Object>),
+) {
+    let prefix = pattern.split('*').next().unwrap_or_default();
+    let mut after: Option<Key> = None;
+    loop {
+        let described = host.engine(|engine| {
+            let candidates = engine.objects(class, prefix, after.take());
+            let chunk: Vec<_> = candidates
+                .take_while(|object| pattern.is_empty() || pattern.contains('*') || object.name() == pattern)
+                .take(OBJECTS_PER_LOCK)
+                .cloned()
+                .collect();
+            after = chunk.last().map(|last| last.key());
+            chunk.iter().flat_map(|object| describe(engine, object)).collect()
+        });
+        keep(described);
+        if after.is_none() {
+            return;
+        }
+    }
+}
+
+fn is_selected(object: &Object, command: &Command) -> bool {
+    let is_named = match command.class {
+        Class::Authrec => authority_records::is_selected(object, command),
+        Class::Chlauth if command.word(Parameter::Match).as_deref() == Some("EXACT") => {
+            object.name() == command.name
+        }
+        _ => {
+            command.name.is_empty()
+                || name_matches(&command.name, object.name())
+                || object.name() == command.name
+        }
+    };
+    let is_narrowed_to = |(attr, wanted): &(Attr, Value)| match (wanted, object.get(*attr)) {
+        (Value::Text(pattern), Some(Value::Text(text))) => !text.is_empty() && name_matches(pattern, text),
+        (wanted, actual) => actual == Some(wanted),
+    };
+    is_named
+        && command.kind.is_none_or(|kind| kind == object.kind())
+        && command.settings.iter().all(is_narrowed_to)
+        && command.filter.as_ref().is_none_or(|filter| filter.passes(object))
+}
+
+fn record(object: &Object, command: &Command) -> Record {
+    let (kind, class) = (object.kind(), command.class);
+    let has_list = !command.shown.is_empty() || command.has(Parameter::Monitor);
+    let is_summary = matches!(class, Class::ChStatus | Class::QmStatus | Class::Conn | Class::Chlauth)
+        || command.name.ends_with('*');
+    let shows_all = command.has(Parameter::All) || !has_list && !is_summary;
+    let is_shown = |attr: &Attr| {
+        shows_all
+            || always_shown(kind).contains(attr)
+            || command.shown.contains(attr)
+            || command.has(Parameter::Monitor) && MONITORING.contains(attr)
+            || command.setting(*attr).is_some()
+            || command.filter.as_ref().is_some_and(|filter| filter.attr == *attr)
+            || class == Class::Chlauth && attr.is_settable(kind) && !object.is_default(*attr)
+    };
+    let mut order: Vec<Attr> =
+        [Some(class.name_attribute()), class.type_attribute()].into_iter().flatten().collect();
+    let table_order = kind.attributes().iter().map(|&(attr, _)| attr);
+    let rest = leading(kind).iter().copied().chain(table_order.filter(|attr| !leading(kind).contains(attr)));
+    let identifying = order.clone();
+    order.extend(rest.filter(|attr| !identifying.contains(attr) && is_shown(attr)));
+    // Last, so that it moves nothing that a tool finds by its position.
+    if class == Class::ChStatus && !shows_all && !has_list {
+        order.extend([SECPROT, LASTERR].into_iter().filter(|attr| !is_shown(attr)));
+    }
+    object.record(order)
+}
+
+const MONITORING: [Attr; 9] = [LGETDATE, LGETTIME, LPUTDATE, LPUTTIME, MONQ, MSGAGE, QTIME, MONCHL, XQMSGSA];
+
+fn always_shown(kind: Kind) -> &'static [Attr] {
+    match kind {
+        Kind::ChStatus => &[CHLTYPE, CONNAME, CURRENT, RQMNAME, STATUS, SUBSTATE, XMITQ],
+        Kind::QStatus => &[CURDEPTH],
+        Kind::QHandle | Kind::Conn => &[APPLTAG],
+        Kind::ConnHandle => &[OBJNAME, OBJTYPE],
+        Kind::LsStatus | Kind::SvStatus => &[STATUS, PID],
+        Kind::QmStatus => &[STATUS],
+        Kind::Topic => &[TYPE],
+        Kind::Sub => &[SUBID],
+        _ if kind.class() == Class::Chlauth => &[USERSRC],
+        _ => &[],
+    }
+}
+
+/// Attributes that IBM MQ shows ahead of the table's order.
+fn leading(kind: Kind) -> &'static [Attr] {
+    match kind {
+        Kind::Listener => &[CONTROL, TRPTYPE, PORT, IPADDR, BACKLOG, DESCR],
+        Kind::LsStatus => &[STATUS, PID, STARTDA, STARTTI, DESCR, TRPTYPE, CONTROL, IPADDR, PORT, BACKLOG],
+        Kind::Service => &[CONTROL, SERVTYPE, STARTCMD, STARTARG, STOPCMD, STOPARG, STDOUT, STDERR, DESCR],
+        Kind::SvStatus => {
+            &[STATUS, PID, SERVTYPE, STARTDA, STARTTI, CONTROL, STARTCMD, STARTARG, STOPCMD, STOPARG]
+        }
+        Kind::Process => &[APPLTYPE, APPLICID, ENVRDATA, USERDATA, DESCR],
+        Kind::Namelist => &[NAMCOUNT, NAMES, DESCR],
+        Kind::Topic => &[TYPE, TOPICSTR, DESCR],
+        Kind::Sub => &[SUBID, TOPICSTR, TOPICOBJ, DEST, DESTQMGR],
+        Kind::ChStatus => &[CHLTYPE],
+        Kind::QmStatus => &[STATUS],
+        Kind::Authrec => &[ENTITY, ENTTYPE, OBJTYPE, AUTHLIST],
+        _ if kind.class() == Class::Chlauth => &[
+            DESCR, CUSTOM, SSLPEER, SSLCERTI, ADDRESS, CLNTUSER, QMNAME, USERLIST, ADDRLIST, MCAUSER,
+            USERSRC, CHCKCLNT, WARN,
+        ],
+        _ => &[],
+    }
+}
+
+fn nothing_found(command: &Command) -> Notice {
+    let not_running = || format!("No {} is running.", command.name);
+    match command.class {
+        Class::ChStatus => MessageId::NoChannelStatus.with(""),
+        Class::LsStatus => MessageId::NoListenerStatus.with(not_running()),
+        Class::SvStatus => MessageId::NoServiceStatus.with(not_running()),
+        Class::Chlauth => MessageId::RuleNotFound.with(""),
+        Class::Authrec => MessageId::NoAuthorityRecord.with(""),
+        Class::Conn => MessageId::ConnectionNotFound.with(""),
+        _ if command.filter.is_some() => {
+            MessageId::NotFound.with(format!("No {} passes the filter.", command.name))
+        }
+        _ => change::not_found(command),
+    }
+}

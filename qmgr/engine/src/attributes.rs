@@ -1,0 +1,74 @@
+//! MQINQ and MQSET.
+
+use weir_objects::{Attr, Object, Value};
+use weir_types::{AttributeValue, Handle, MqResult, OpenOptions, Reason};
+
+use crate::{ConnectionId, Engine};
+
+/// What MQSET may change, with the reason for a bad value.
+const SETTABLE: [(Attr, Reason); 7] = [
+    (Attr::GET, Reason::INHIBIT_VALUE_ERROR),
+    (Attr::PUT, Reason::INHIBIT_VALUE_ERROR),
+    (Attr::TRIGGER, Reason::TRIGGER_CONTROL_ERROR),
+    (Attr::TRIGDATA, Reason::SELECTOR_ERROR),
+    (Attr::TRIGDPTH, Reason::TRIGGER_DEPTH_ERROR),
+    (Attr::TRIGMPRI, Reason::TRIGGER_MSG_PRIORITY_ERR),
+    (Attr::TRIGTYPE, Reason::TRIGGER_TYPE_ERROR),
+];
+
+impl Engine {
+    pub(crate) fn inquire(
+        &self,
+        id: ConnectionId,
+        handle: Handle,
+        selectors: &[i32],
+    ) -> MqResult<Vec<AttributeValue>> {
+        let object = self.with_live_values(self.opened_object(id, handle, OpenOptions::INQUIRE)?);
+        let kind = object.kind();
+        let value =
+            |&selector: &i32| match kind
+                .attribute_with_selector(selector)
+                .and_then(|(attr, _)| object.public(attr))
+            {
+                Some(Value::Number(number)) => Ok(AttributeValue::Integer(number as i32)),
+                Some(Value::Text(text)) => Ok(AttributeValue::Text(text)),
+                _ => Err(Reason::SELECTOR_ERROR
+                    .because(format!("a {kind} has no attribute with selector {selector}"))),
+            };
+        selectors.iter().map(value).collect()
+    }
+
+    pub(crate) fn set(
+        &mut self,
+        id: ConnectionId,
+        handle: Handle,
+        values: Vec<(i32, AttributeValue)>,
+    ) -> MqResult<()> {
+        let mut object = self.opened_object(id, handle, OpenOptions::SET)?.clone();
+        let kind = object.kind();
+        for (selector, value) in values {
+            let found = SETTABLE.iter().find_map(|&(attr, reason)| {
+                attr.row(kind).filter(|row| row.selector == selector).map(|row| (attr, row, reason))
+            });
+            let (attr, row, reason) = found.ok_or_else(|| {
+                Reason::SELECTOR_ERROR.because(format!("selector {selector} cannot be set on a {kind}"))
+            })?;
+            let value = match value {
+                AttributeValue::Integer(number) => number.into(),
+                AttributeValue::Text(text) => text.trim_end_matches([' ', '\0']).into(),
+            };
+            row.syntax.check(&value).map_err(|expected| reason.because(format!("{attr} {expected}")))?;
+            object.set(attr, value);
+        }
+        self.define(object);
+        Ok(())
+    }
+
+    fn opened_object(&self, id: ConnectionId, handle: Handle, needed: OpenOptions) -> MqResult<&Object> {
+        let key = &self.handle(id, handle, needed)?.key;
+        let object = self
+            .object(key)
+            .ok_or_else(|| Reason::OBJECT_CHANGED.because(format!("{} has been deleted", key.name)))?;
+        Ok(object)
+    }
+}

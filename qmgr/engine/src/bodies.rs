@@ -1,0 +1,94 @@
+//! Message contents in memory, within a budget. The oldest leave first; one that is not on disk
+//! yet is staged there.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use crate::journal::Journal;
+use crate::{BodyId, Content, Ticket, Write};
+
+pub(crate) struct Bodies {
+    resident: BTreeMap<BodyId, Resident>,
+    resident_bytes: usize,
+    budget_bytes: usize,
+    /// Evicted, but not readable from the store until their batch is synced.
+    leaving: BTreeMap<BodyId, Resident>,
+    staged: HashSet<BodyId>,
+}
+
+struct Resident {
+    content: Arc<Content>,
+    written_in: Option<Ticket>,
+}
+
+impl Resident {
+    fn bytes(&self) -> usize {
+        size_of::<Content>() + self.content.message.body.len()
+    }
+}
+
+impl Bodies {
+    pub fn new(budget_bytes: usize) -> Self {
+        let (resident, leaving, staged) = Default::default();
+        Self { resident, resident_bytes: 0, budget_bytes, leaving, staged }
+    }
+
+    pub fn get(&self, id: BodyId) -> Option<Arc<Content>> {
+        self.resident.get(&id).or_else(|| self.leaving.get(&id)).map(|found| Arc::clone(&found.content))
+    }
+
+    pub fn insert(&mut self, id: BodyId, content: Arc<Content>, journal: &mut Journal) {
+        let resident = Resident { content, written_in: None };
+        self.resident_bytes += resident.bytes();
+        self.resident.insert(id, resident);
+        while self.resident_bytes > self.budget_bytes
+            && let Some((id, mut oldest)) = self.resident.pop_first()
+        {
+            self.resident_bytes -= oldest.bytes();
+            if oldest.written_in.is_none() {
+                journal.push_unawaited(Write::Body {
+                    id,
+                    content: Arc::clone(&oldest.content),
+                    staged: true,
+                });
+                oldest.written_in = Some(journal.open_ticket());
+                self.staged.insert(id);
+            }
+            if oldest.written_in > Some(journal.synced) {
+                self.leaving.insert(id, oldest);
+            }
+        }
+    }
+
+    /// Makes the body outlast a restart.
+    pub fn persist(&mut self, id: BodyId, journal: &mut Journal) {
+        match self.resident.get_mut(&id) {
+            Some(resident) => {
+                journal.push(Write::Body { id, content: Arc::clone(&resident.content), staged: false });
+                resident.written_in = Some(journal.open_ticket());
+            }
+            None => {
+                assert!(self.staged.remove(&id), "an uncommitted body is in memory or staged");
+                journal.push(Write::Unstage(id));
+            }
+        }
+    }
+
+    pub fn remove(&mut self, id: BodyId, was_persisted: bool, journal: &mut Journal) {
+        if let Some(resident) = self.resident.remove(&id) {
+            self.resident_bytes -= resident.bytes();
+        }
+        if was_persisted {
+            journal.push(Write::RemoveBody(id));
+        } else if self.staged.remove(&id) {
+            journal.push_unawaited(Write::Unstage(id));
+            journal.push_unawaited(Write::RemoveBody(id));
+        }
+    }
+
+    pub fn synced(&mut self, ticket: Ticket) {
+        self.leaving.retain(|_, resident| resident.written_in > Some(ticket));
+    }
+}

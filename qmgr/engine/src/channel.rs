@@ -1,0 +1,154 @@
+//! What message channels need of a unit of work: holding messages in doubt, and committing with a
+//! sequence record. Records outlive their channel's definition, so redefining one loses nothing.
+
+use std::collections::VecDeque;
+use std::{io, mem};
+
+use weir_types::sequence::{Progress, SenderKey, SenderState};
+use weir_types::{MqResult, Name, Reason};
+
+use crate::entry::Held;
+use crate::recovery::orphan;
+use crate::syncpoint::Unit;
+use crate::{
+    ChannelIntent, ConnectionId, Engine, Fetch, ReceiverRecord, Record, SenderRecord, Ticket, Write,
+};
+
+#[derive(Default)]
+pub(crate) struct Sender {
+    state: SenderState,
+    /// In the order they were sent. A non-persistent message leaves a gap after a restart.
+    in_doubt: VecDeque<Option<Held>>,
+    /// The record is written once for each batch of writes, however often it changed.
+    changed: bool,
+}
+
+impl Engine {
+    pub fn sender_state(&self, channel: Name) -> SenderState {
+        self.senders.get(&channel).map(|sender| sender.state.clone()).unwrap_or_default()
+    }
+
+    pub fn in_doubt_count(&self, channel: Name) -> u64 {
+        self.senders.get(&channel).map_or(0, |sender| sender.in_doubt.len() as u64)
+    }
+
+    pub fn in_doubt_messages(&self, channel: Name) -> impl Iterator<Item = Fetch> {
+        let in_doubt = self.senders.get(&channel).into_iter().flat_map(|sender| &sender.in_doubt);
+        in_doubt.flatten().map(|held| self.peek(held))
+    }
+
+    /// Puts the connection's gets in doubt, apart from those at the `set_aside` indexes, which
+    /// commit now with the rest of its unit. None may be sent before `latest_ticket` is synced.
+    pub fn prepare(&mut self, id: ConnectionId, channel: Name, set_aside: &[usize]) {
+        let mut unit = mem::take(&mut self.connection_mut(id).unit);
+        let sender = self.change_sender(channel);
+        for (index, held) in mem::take(&mut unit.gets).into_iter().enumerate() {
+            if set_aside.binary_search(&index).is_ok() {
+                unit.gets.push(held);
+            } else {
+                sender.in_doubt.push_back(Some(held));
+            }
+        }
+        self.commit_unit(unit, Ticket::default());
+        self.serve_waiters();
+    }
+
+    /// The receiver has the first `count` of the messages in doubt.
+    pub fn confirm(&mut self, channel: Name, count: u64) {
+        let sender = self.change_sender(channel);
+        sender.state.confirmed.count += count;
+        let gets = sender.in_doubt.drain(..count as usize).flatten().collect();
+        self.commit_unit(Unit { gets, ..Unit::default() }, Ticket::default());
+    }
+
+    /// Ends all doubt: the first `delivered` messages are removed, and the rest return to their queue.
+    pub fn settle(&mut self, channel: Name, delivered: u64, next: Option<SenderState>) {
+        self.confirm(channel, delivered);
+        let sender = self.change_sender(channel);
+        let gets = sender.in_doubt.drain(..).flatten().collect();
+        if let Some(next) = next {
+            sender.state = next;
+        }
+        self.backout_unit(Unit { gets, ..Unit::default() }, false);
+        self.serve_waiters();
+    }
+
+    pub fn reset_sender(&mut self, channel: Name, sequence_number: u32) {
+        self.change_sender(channel).state.reset_to = Some(sequence_number);
+    }
+
+    fn change_sender(&mut self, channel: Name) -> &mut Sender {
+        let sender = self.senders.entry(channel).or_default();
+        if !mem::replace(&mut sender.changed, true) {
+            self.changed_senders.push(channel);
+        }
+        sender
+    }
+
+    pub(crate) fn write_changed_senders(&mut self) {
+        for channel in self.changed_senders.drain(..) {
+            let sender = self.senders.get_mut(&channel).expect("senders are never removed");
+            sender.changed = false;
+            let place = |held: &Option<Held>| {
+                held.as_ref().filter(|held| held.entry.is_stored).map(|held| (held.queue, held.position))
+            };
+            let record = SenderRecord {
+                state: sender.state.clone(),
+                in_doubt: sender.in_doubt.iter().map(place).collect(),
+            };
+            self.journal.push(Write::Put(Record::Sender(channel, record)));
+        }
+    }
+
+    pub(crate) fn restore_sender(&mut self, channel: Name, record: SenderRecord) -> io::Result<()> {
+        let mut hold =
+            |(queue, position)| self.take(queue, position).ok_or_else(|| orphan("a message in doubt", queue));
+        let in_doubt = record
+            .in_doubt
+            .into_iter()
+            .map(|place| place.map(&mut hold).transpose())
+            .collect::<io::Result<_>>()?;
+        self.senders.insert(channel, Sender { state: record.state, in_doubt, changed: false });
+        Ok(())
+    }
+
+    /// Starts a session, from which point no older one can commit.
+    pub fn begin_epoch(&mut self, key: SenderKey) -> ReceiverRecord {
+        let mut record = self.receivers.get(&key).copied().unwrap_or_default();
+        record.epoch += 1;
+        self.save_receiver(key, record);
+        record
+    }
+
+    /// Commits the connection's unit and the channel's progress together.
+    pub fn commit_received(&mut self, id: ConnectionId, key: SenderKey, progress: Progress) -> MqResult<()> {
+        if self.receivers.get(&key).is_none_or(|record| record.epoch != progress.epoch) {
+            self.backout(id);
+            return Err(Reason::BACKED_OUT.because("the sender has started a newer session"));
+        }
+        self.save_receiver(key, ReceiverRecord { epoch: progress.epoch, progress });
+        let unit = mem::take(&mut self.connection_mut(id).unit);
+        self.commit_unit(unit, self.journal.open_ticket());
+        Ok(())
+    }
+
+    pub fn receiver_records(&self) -> impl Iterator<Item = (&SenderKey, &ReceiverRecord)> {
+        self.receivers.iter()
+    }
+
+    fn save_receiver(&mut self, key: SenderKey, record: ReceiverRecord) {
+        self.receivers.insert(key, record);
+        self.journal.push(Write::Put(Record::Receiver(key, record)));
+    }
+
+    pub fn channel_intent(&self, channel: Name) -> ChannelIntent {
+        self.intents.get(&channel).copied().unwrap_or_default()
+    }
+
+    pub fn set_channel_intent(&mut self, channel: Name, intent: ChannelIntent) {
+        if self.channel_intent(channel) != intent {
+            self.intents.insert(channel, intent);
+            self.journal.push(Write::Put(Record::Intent(channel, intent)));
+        }
+    }
+}

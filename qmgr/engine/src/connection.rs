@@ -1,0 +1,129 @@
+//! Connections, and the dispatch of their calls.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use weir_types::{Answer, Call, Handle, MqError, MqResult, Name, Text};
+
+use crate::open::OpenObject;
+use crate::syncpoint::Unit;
+use crate::waiting::Wait;
+use crate::{Engine, Fetched, Origin, Ticket};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConnectionId(pub u64);
+
+/// Who is connecting, as the server has established it.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub origin: Origin,
+    pub application: Text<28>,
+    pub process_id: u32,
+    /// For a channel's agent: the channel, and the address of its partner.
+    pub channel: Option<(Name, String)>,
+}
+
+impl Caller {
+    /// Channels and the queue manager's own tasks do not hold up a quiesce, and their backouts are
+    /// no fault of a message.
+    pub(crate) fn is_application(&self) -> bool {
+        matches!(self.origin, Origin::User(_))
+    }
+}
+
+pub(crate) struct Connection {
+    pub caller: Caller,
+    pub handles: BTreeMap<Handle, OpenObject>,
+    pub last_handle: Handle,
+    pub unit: Unit,
+    /// Gets made outside syncpoint, which the caller has yet to say that it holds.
+    pub unconfirmed: Unit,
+    /// The first asynchronous put outside syncpoint to fail since the last flush.
+    pub unreported: Option<MqError>,
+    pub wait: Wait,
+    pub ticket: Ticket,
+}
+
+#[expect(clippy::large_enum_variant, reason = "it lives only as long as a call")]
+pub enum Outcome {
+    Answer(Answer),
+    /// A get found messages, some of which may have to be read from the store.
+    Fetched(Fetched),
+    /// A get is waiting: call `end_wait` when woken, or at its time limit.
+    Waiting,
+}
+
+impl Engine {
+    pub fn connect(&mut self, caller: Caller) -> MqResult<ConnectionId> {
+        self.fail_if_quiescing(caller.is_application())?;
+        let id = self.next_connection_id;
+        self.next_connection_id.0 += 1;
+        let (handles, unit, unconfirmed, unreported, wait, ticket) = Default::default();
+        let connection = Connection {
+            caller,
+            handles,
+            last_handle: Handle(0),
+            unit,
+            unconfirmed,
+            unreported,
+            wait,
+            ticket,
+        };
+        self.connections.insert(id, connection);
+        Ok(id)
+    }
+
+    /// The connection has gone: backs out its work and closes what it had open.
+    pub fn end_connection(&mut self, id: ConnectionId) {
+        self.end_wait(id);
+        self.return_unconfirmed(id);
+        self.backout(id);
+        self.close_all(id);
+        self.connections.remove(&id);
+        self.serve_waiters();
+    }
+
+    /// Nothing may be sent to the caller until `ticket_of` the connection is synced.
+    pub fn call(&mut self, id: ConnectionId, call: Call) -> MqResult<Outcome> {
+        let promises = self.journal.promises;
+        let result = self.dispatch(id, call);
+        if self.journal.promises != promises || self.is_backlogged() {
+            self.connection_mut(id).ticket = self.journal.open_ticket();
+        }
+        self.serve_waiters();
+        result
+    }
+
+    fn dispatch(&mut self, id: ConnectionId, call: Call) -> MqResult<Outcome> {
+        let done = |()| Answer::Done;
+        let answer = match call {
+            Call::Open(target, options) => self.open(id, &target, options).map(Answer::Opened),
+            Call::Close(handle, options) => self.close(id, handle, options).map(done),
+            Call::Put(target, message, options) => self.put(id, &target, message, options),
+            Call::Get(handle, request) => return self.get_or_wait(id, handle, request),
+            Call::Confirm => {
+                let unit = mem::take(&mut self.connection_mut(id).unconfirmed);
+                self.commit_unit(unit, self.ticket_of(id));
+                Ok(Answer::Done)
+            }
+            Call::Commit => self.commit(id).map(done),
+            Call::Backout => {
+                self.backout(id);
+                Ok(Answer::Done)
+            }
+            Call::Flush => self.flush(id).map(done),
+            Call::Inquire(handle, selectors) => self.inquire(id, handle, &selectors).map(Answer::Attributes),
+            Call::Set(handle, values) => self.set(id, handle, values).map(done),
+            Call::Disconnect => {
+                let committed = self.commit(id);
+                self.close_all(id);
+                committed.and(self.flush(id)).map(done)
+            }
+        };
+        answer.map(Outcome::Answer)
+    }
+
+    fn flush(&mut self, id: ConnectionId) -> MqResult<()> {
+        self.connection_mut(id).unreported.take().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,167 @@
+//! The compact entry that stands for a message in memory.
+
+use std::hash::{BuildHasher, RandomState};
+
+use serde::{Deserialize, Serialize};
+use weir_types::{Descriptor, Id, Message, Name, Report};
+
+use crate::clock::Micros;
+use crate::{EntryRecord, QueueId};
+
+pub(crate) const PRIORITY_MAX: u8 = 9;
+const MICROS_PER_TENTH: i64 = 100_000;
+
+/// Unique among a queue manager's messages, and rising in the order they were put.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BodyId(pub u64);
+
+/// A message's place on its queue, fixed when it is put: by priority, then by age.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position(pub u64);
+
+impl Position {
+    pub(crate) const FIRST: Self = Self(0);
+    pub(crate) const LAST: Self = Self(u64::MAX);
+    const BODY_BITS: u32 = 56;
+
+    pub(crate) fn new(priority: u8, body: BodyId) -> Self {
+        Self(u64::from(PRIORITY_MAX - priority) << Self::BODY_BITS | body.0)
+    }
+
+    pub(crate) fn priority(self) -> u8 {
+        PRIORITY_MAX - (self.0 >> Self::BODY_BITS) as u8
+    }
+
+    pub(crate) fn body(self) -> BodyId {
+        BodyId(self.0 & ((1 << Self::BODY_BITS) - 1))
+    }
+
+    pub(crate) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// A keyed hash of an id, or 0 for none. The key is secret, so two ids are taken to be equal when
+/// their hashes are: the odds of a mistake are 1 in 2^64 for each pair.
+pub(crate) type IdHash = u64;
+
+pub(crate) struct Entry {
+    pub message_id: IdHash,
+    pub correlation_id: IdHash,
+    pub group: Option<Box<GroupPlace>>,
+    pub arrived: Micros,
+    lifetime: u32,
+    pub length: u32,
+    pub backout_count: u32,
+    pub persistent: bool,
+    /// Whether the put has been committed.
+    pub committed: bool,
+    /// Whether the store has its record.
+    pub is_stored: bool,
+    pub reports_expiry: bool,
+}
+
+pub(crate) struct GroupPlace {
+    pub id: IdHash,
+    pub sequence_number: i32,
+    pub offset: i32,
+}
+
+/// An entry that is off its queue: in a unit of work, in doubt, or waiting for a sync.
+pub(crate) struct Held {
+    pub queue: QueueId,
+    pub position: Position,
+    pub entry: Entry,
+}
+
+impl Entry {
+    pub fn new(record: &EntryRecord, arrived: Micros, ids: &Ids) -> Self {
+        Self {
+            message_id: ids.hash(&record.message_id),
+            correlation_id: ids.hash(&record.correlation_id),
+            group: record.group.map(|(id, sequence_number, offset)| {
+                Box::new(GroupPlace { id: ids.hash(&id), sequence_number, offset })
+            }),
+            arrived,
+            lifetime: record.lifetime,
+            length: record.length,
+            backout_count: 0,
+            persistent: record.persistent,
+            is_stored: false,
+            committed: false,
+            reports_expiry: record.reports_expiry,
+        }
+    }
+
+    /// Message, correlation and group id.
+    pub fn hashes(&self) -> [IdHash; 3] {
+        [self.message_id, self.correlation_id, self.group.as_ref().map_or(0, |group| group.id)]
+    }
+
+    pub fn expires(&self) -> Option<Micros> {
+        (self.lifetime != 0).then(|| self.arrived + i64::from(self.lifetime) * MICROS_PER_TENTH)
+    }
+
+    /// The descriptor's Expiry on a get.
+    pub fn tenths_left(&self, now: Micros) -> i32 {
+        self.expires().map_or(Descriptor::UNLIMITED, |due| ((due - now) / MICROS_PER_TENTH).max(1) as i32)
+    }
+}
+
+impl EntryRecord {
+    pub(crate) fn of(message: &Message, arrived_unix_micros: i64) -> Self {
+        let descriptor = &message.descriptor;
+        Self {
+            message_id: descriptor.message_id,
+            correlation_id: descriptor.correlation_id,
+            group: descriptor.uses_version_2().then_some((
+                descriptor.group_id,
+                descriptor.sequence_number,
+                descriptor.offset,
+            )),
+            length: message.body.len() as u32,
+            arrived_unix_micros,
+            lifetime: descriptor.expiry.max(0) as u32,
+            persistent: descriptor.is_persistent(),
+            reports_expiry: descriptor.reports().contains(Report::EXPIRATION),
+        }
+    }
+}
+
+/// Makes and hashes identifiers.
+pub(crate) struct Ids {
+    prefix: [u8; 16],
+    unique: u64,
+    pub next_body: BodyId,
+    hasher: RandomState,
+}
+
+impl Ids {
+    pub fn new(qmgr: Name, seed: u64) -> Self {
+        let mut prefix = *b"AMQ             ";
+        prefix[4..].copy_from_slice(&qmgr.field().0[..12]);
+        Self { prefix, unique: seed, next_body: BodyId(1), hasher: RandomState::new() }
+    }
+
+    pub fn unique(&mut self) -> u64 {
+        self.unique = self.unique.wrapping_add(1);
+        self.unique
+    }
+
+    pub fn new_id(&mut self) -> Id {
+        let mut id = Id::NONE;
+        id.0[..16].copy_from_slice(&self.prefix);
+        id.0[16..].copy_from_slice(&self.unique().to_be_bytes());
+        id
+    }
+
+    pub fn new_body(&mut self) -> BodyId {
+        let body = self.next_body;
+        self.next_body.0 += 1;
+        body
+    }
+
+    pub fn hash(&self, id: &Id) -> IdHash {
+        if id.is_none() { 0 } else { self.hasher.hash_one(id).max(1) }
+    }
+}

@@ -1,0 +1,125 @@
+//! The queue manager's rules: queues, handles, units of work, name resolution and triggering.
+//!
+//! The engine has no sockets, files, threads or clock. It is handed the time, changes its state,
+//! and leaves behind writes to make (`take_batch`) and connections to wake (`take_wakeups`).
+//! A commit takes effect for others only when `synced` says that its batch is on disk.
+
+mod attributes;
+mod authority;
+mod bodies;
+mod catalog;
+mod channel;
+mod clock;
+mod connection;
+mod entry;
+mod expiry;
+mod get;
+mod journal;
+mod open;
+mod put;
+mod queue;
+mod ready;
+mod records;
+mod recovery;
+mod report;
+mod resolve;
+mod status;
+mod stopping;
+mod syncpoint;
+mod trigger;
+mod waiting;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use weir_objects::{Key, Object};
+use weir_types::Name;
+use weir_types::sequence::{SenderKey, StoreId};
+
+pub use clock::Now;
+pub use connection::{Caller, ConnectionId, Outcome};
+pub use entry::{BodyId, Position};
+pub use expiry::Expired;
+pub use get::{Fetch, Fetched};
+pub use journal::{Batch, Ticket};
+pub use queue::QueueId;
+pub use records::{
+    ChannelIntent, Content, EntryRecord, Origin, ReceiverRecord, Record, SenderRecord, Store, Write,
+};
+pub use recovery::Setup;
+
+pub struct Engine {
+    name: Name,
+    store_id: StoreId,
+    clock: clock::Clock,
+    journal: journal::Journal,
+    bodies: bodies::Bodies,
+    ids: entry::Ids,
+
+    objects: BTreeMap<Key, Arc<Object>>,
+    limits: catalog::QmgrSettings,
+    queues: HashMap<QueueId, queue::Queue>,
+    queue_ids: HashMap<Name, QueueId>,
+    next_queue_id: QueueId,
+    /// Each initiation queue's name, with a queue that names it.
+    initiated: BTreeSet<(Name, QueueId)>,
+
+    connections: HashMap<ConnectionId, connection::Connection>,
+    next_connection_id: ConnectionId,
+    waits: waiting::Waits,
+    committing: BTreeMap<Ticket, Vec<syncpoint::Unit>>,
+    timers: expiry::Timers,
+
+    senders: BTreeMap<Name, channel::Sender>,
+    changed_senders: Vec<Name>,
+    receivers: BTreeMap<SenderKey, ReceiverRecord>,
+    intents: BTreeMap<Name, ChannelIntent>,
+
+    quiescing: bool,
+    disk_full: bool,
+    /// Set while a trigger message is dead-lettered, so that this cannot feed itself.
+    dead_lettering_trigger: bool,
+    discards: u64,
+    log: Vec<String>,
+}
+
+impl Engine {
+    pub fn name(&self) -> Name {
+        self.name
+    }
+
+    pub fn store_id(&self) -> StoreId {
+        self.store_id
+    }
+
+    pub fn set_time(&mut self, now: Now) {
+        self.clock.now = now;
+    }
+
+    /// While this is set, puts are refused, so that the room left serves gets and recovery.
+    pub fn set_disk_full(&mut self, full: bool) {
+        self.disk_full = full;
+    }
+
+    /// What went wrong where no caller could be told.
+    pub fn take_log(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.log)
+    }
+
+    fn queue(&self, id: QueueId) -> &queue::Queue {
+        &self.queues[&id]
+    }
+
+    fn queue_mut(&mut self, id: QueueId) -> &mut queue::Queue {
+        self.queues.get_mut(&id).expect("the queue was found under the same lock")
+    }
+
+    fn queue_named(&self, name: Name) -> Option<(QueueId, &queue::Queue)> {
+        self.queue_ids.get(&name).map(|&id| (id, self.queue(id)))
+    }
+
+    fn connection_mut(&mut self, id: ConnectionId) -> &mut connection::Connection {
+        self.connections.get_mut(&id).expect("a connection lasts until its owner ends it")
+    }
+}

@@ -1,0 +1,108 @@
+//! What the engine keeps, and the store that it keeps it in. These types are the stored format:
+//! variants are numbered by position, so new ones go at the end.
+
+use std::io;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use weir_objects::{Key, Object};
+use weir_types::sequence::{Progress, SenderKey, SenderState};
+use weir_types::{Id, Message, Name};
+
+use crate::{Batch, BodyId, Position, QueueId};
+
+pub trait Store: Send + Sync {
+    /// Atomic, and on disk when it returns. After an error nothing more may be written.
+    fn write(&self, batch: &Batch) -> io::Result<()>;
+
+    /// `None` if the message has been removed since it was found.
+    fn read(&self, body: BodyId) -> io::Result<Option<Content>>;
+
+    /// Gives every record but the bodies: objects before entries, and entries before senders.
+    /// Staged bodies are swept away.
+    fn recover(&self, each: &mut dyn FnMut(Record) -> io::Result<()>) -> io::Result<()>;
+}
+
+pub enum Write {
+    Put(Record),
+    RemoveObject(Key),
+    RemoveEntry {
+        queue: QueueId,
+        position: Position,
+        has_backout_count: bool,
+    },
+    /// A staged body is not yet, or will never be, a committed persistent message's.
+    Body {
+        id: BodyId,
+        content: Arc<Content>,
+        staged: bool,
+    },
+    Unstage(BodyId),
+    RemoveBody(BodyId),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Record {
+    Object(Arc<Object>, Option<QueueId>),
+    Entry(QueueId, Position, EntryRecord),
+    /// Follows its entry, which is written only once.
+    BackoutCount(QueueId, Position, u32),
+    Sender(Name, SenderRecord),
+    Receiver(SenderKey, ReceiverRecord),
+    Intent(Name, ChannelIntent),
+}
+
+/// A message as it is kept.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Content {
+    pub origin: Origin,
+    pub message: Message,
+}
+
+/// Who really put a message. No application can set it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Origin {
+    Qmgr,
+    User(Arc<str>),
+    /// A queue manager, by the name in its certificate.
+    Partner(Name),
+}
+
+/// What start-up needs to order and select a message without reading its body.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EntryRecord {
+    pub message_id: Id,
+    pub correlation_id: Id,
+    /// Group id, sequence number and offset.
+    pub group: Option<(Id, i32, i32)>,
+    pub length: u32,
+    pub arrived_unix_micros: i64,
+    /// Tenths of a second from its arrival, or 0 for ever.
+    pub lifetime: u32,
+    pub reports_expiry: bool,
+    /// False for a message that NPMCLASS(HIGH) kept over a restart.
+    pub persistent: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SenderRecord {
+    pub state: SenderState,
+    /// In the order they were sent, with `None` for a non-persistent message.
+    pub in_doubt: Vec<Option<(QueueId, Position)>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct ReceiverRecord {
+    /// Only this session may commit.
+    pub epoch: u64,
+    pub progress: Progress,
+}
+
+/// What an administrator last asked of a channel, which outlasts a restart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum ChannelIntent {
+    #[default]
+    Inactive,
+    Started,
+    Stopped,
+}

@@ -1,0 +1,146 @@
+//! Name resolution: from a queue's and a queue manager's name to the local queue that takes the message.
+
+use weir_objects::{Attr, Kind};
+use weir_types::{MqResult, Name, Reason};
+
+use crate::queue::Queue;
+use crate::{Engine, QueueId};
+
+#[derive(Clone)]
+pub(crate) struct Route {
+    /// Every definition on the way. The first gives the defaults, and the last is the target.
+    pub path: Vec<QueueId>,
+    /// Queue and queue manager, when the target is a transmission queue on the way to them.
+    pub remote: Option<(Name, Name)>,
+}
+
+impl Route {
+    pub fn direct(queue: QueueId) -> Self {
+        Self { path: vec![queue], remote: None }
+    }
+
+    pub fn first(&self) -> QueueId {
+        self.path[0]
+    }
+
+    pub fn target(&self) -> QueueId {
+        self.path[self.path.len() - 1]
+    }
+}
+
+/// The reasons for a transmission queue that is missing, not local, or not USAGE(XMITQ).
+type XmitqReasons = [Reason; 3];
+const NAMED: XmitqReasons = [Reason::UNKNOWN_XMIT_Q, Reason::XMIT_Q_TYPE_ERROR, Reason::XMIT_Q_USAGE_ERROR];
+const DEFAULT: XmitqReasons =
+    [Reason::UNKNOWN_DEF_XMIT_Q, Reason::DEF_XMIT_Q_TYPE_ERROR, Reason::DEF_XMIT_Q_USAGE_ERROR];
+const CLUSTER_XMITQ: Name = Name::literal("SYSTEM.CLUSTER.TRANSMIT.QUEUE");
+const PATH_LENGTH_MAX: usize = 8;
+
+impl Engine {
+    /// The target is a local or a model queue.
+    pub(crate) fn resolve(&self, mut name: Name, mut qmgr: Name) -> MqResult<Route> {
+        let mut path = Vec::with_capacity(2);
+        while path.len() < PATH_LENGTH_MAX {
+            let definition = if self.is_local(qmgr) {
+                let queue = self.local_definition(name, &mut path)?;
+                if queue.settings.kind != Kind::QRemote {
+                    return Ok(Route { path, remote: None });
+                }
+                (name, qmgr) = self.remote_names(queue)?;
+                queue
+            } else if let Some(alias) = self.qmgr_alias(qmgr, &mut path)? {
+                qmgr = alias.object.named(Attr::RQMNAME);
+                alias
+            } else {
+                path.push(self.xmitq_towards(qmgr)?);
+                return Ok(Route { path, remote: Some((name, qmgr)) });
+            };
+            let xmitq = definition.object.named(Attr::XMITQ);
+            if !xmitq.is_blank() && !self.is_local(qmgr) {
+                path.push(self.xmitq(xmitq, NAMED)?);
+                return Ok(Route { path, remote: Some((name, qmgr)) });
+            }
+        }
+        Err(Reason::UNKNOWN_REMOTE_Q_MGR
+            .because(format!("the definitions that lead to {qmgr} go round in a circle")))
+    }
+
+    pub(crate) fn is_local(&self, qmgr: Name) -> bool {
+        qmgr.is_blank() || qmgr == self.name
+    }
+
+    /// The queue with this name or, for an alias, its base.
+    fn local_definition(&self, name: Name, path: &mut Vec<QueueId>) -> MqResult<&Queue> {
+        let (id, queue) = self.queue_named(name).ok_or_else(|| {
+            Reason::UNKNOWN_OBJECT_NAME.because(format!("{} has no queue {name:?}", self.name))
+        })?;
+        path.push(id);
+        if queue.settings.kind != Kind::QAlias {
+            return Ok(queue);
+        }
+        if queue.object.is(Attr::TARGTYPE, "TOPIC") {
+            return Err(Reason::FUNCTION_NOT_SUPPORTED
+                .because(format!("alias {name} names a topic, and Weir cannot publish")));
+        }
+        let target = queue.object.named(Attr::TARGET);
+        let (id, base) = self.queue_named(target).ok_or_else(|| {
+            Reason::UNKNOWN_ALIAS_BASE_Q
+                .because(format!("alias {name} has TARGET({target}), which is not defined"))
+        })?;
+        if let kind @ (Kind::QAlias | Kind::QModel) = base.settings.kind {
+            return Err(Reason::ALIAS_BASE_Q_TYPE_ERROR
+                .because(format!("alias {name} has TARGET({target}), which is a {kind}")));
+        }
+        path.push(id);
+        Ok(base)
+    }
+
+    fn remote_names(&self, remote: &Queue) -> MqResult<(Name, Name)> {
+        let own = remote.settings.name;
+        match (remote.object.named(Attr::RNAME), remote.object.named(Attr::RQMNAME)) {
+            (name, _) if name.is_blank() => {
+                Err(Reason::REMOTE_Q_NAME_ERROR.because(format!("{own} has no RNAME")))
+            }
+            (_, qmgr) if self.is_local(qmgr) => Err(Reason::UNKNOWN_REMOTE_Q_MGR
+                .because(format!("the RQMNAME of {own} must name another queue manager"))),
+            names => Ok(names),
+        }
+    }
+
+    fn qmgr_alias(&self, qmgr: Name, path: &mut Vec<QueueId>) -> MqResult<Option<&Queue>> {
+        let Some((id, alias)) =
+            self.queue_named(qmgr).filter(|(_, queue)| queue.settings.kind == Kind::QRemote)
+        else {
+            return Ok(None);
+        };
+        if !alias.object.named(Attr::RNAME).is_blank() {
+            return Err(Reason::UNKNOWN_REMOTE_Q_MGR
+                .because(format!("{qmgr} has an RNAME, so it is no queue manager alias")));
+        }
+        path.push(id);
+        Ok(Some(alias))
+    }
+
+    fn xmitq_towards(&self, qmgr: Name) -> MqResult<QueueId> {
+        match self.limits.default_xmitq {
+            _ if self.queue_ids.contains_key(&qmgr) => self.xmitq(qmgr, NAMED),
+            CLUSTER_XMITQ => {
+                Err(Reason::DEF_XMIT_Q_USAGE_ERROR.because(format!("DEFXMITQ cannot be {CLUSTER_XMITQ}")))
+            }
+            default if default.is_blank() => Err(Reason::UNKNOWN_REMOTE_Q_MGR.because(format!(
+                "there is no way to {qmgr}: define a transmission queue of that name, or set DEFXMITQ"
+            ))),
+            default => self.xmitq(default, DEFAULT),
+        }
+    }
+
+    fn xmitq(&self, name: Name, [missing, not_local, wrong_usage]: XmitqReasons) -> MqResult<QueueId> {
+        let (reason, fault) = match self.queue_named(name) {
+            Some((id, queue)) if queue.settings.is_xmitq => return Ok(id),
+            Some((_, queue)) if queue.settings.kind == Kind::QLocal => (wrong_usage, "lacks USAGE(XMITQ)"),
+            Some(_) => (not_local, "is not a local queue"),
+            None => (missing, "is not defined"),
+        };
+        Err(reason.because(format!("the transmission queue {name} {fault}")))
+    }
+}

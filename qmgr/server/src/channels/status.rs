@@ -1,0 +1,107 @@
+//! DISPLAY CHSTATUS.
+
+use weir_channel::{State, Status};
+use weir_engine::{ChannelIntent, Engine};
+use weir_objects::{Attr, Class, Kind, Object};
+
+use super::{Instance, Partner};
+use crate::Server;
+
+/// A channel that is neither running nor stopped has no status.
+pub fn statuses(server: &Server) -> Vec<Object> {
+    let (instances, last_errors) = (server.channels.all(), server.channels.last_errors.lock().clone());
+    server.hub.with(|engine| {
+        let mut statuses = Vec::new();
+        for channel in
+            engine.objects(Class::Channel, "", None).filter(|channel| channel.kind() != Kind::Clntconn)
+        {
+            let name = channel.object_name();
+            let before = statuses.len();
+            statuses.extend(
+                instances
+                    .iter()
+                    .filter(|instance| instance.name == name)
+                    .map(|instance| running(engine, channel, instance)),
+            );
+            if statuses.len() == before && engine.channel_intent(name) == ChannelIntent::Stopped {
+                let last_error = last_errors.get(&name).cloned().unwrap_or_default();
+                statuses.push(describe(
+                    engine,
+                    channel,
+                    Status { state: State::Stopped, last_error, ..Status::default() },
+                    None,
+                ));
+            }
+        }
+        statuses
+    })
+}
+
+fn running(engine: &Engine, channel: &Object, instance: &Instance) -> Object {
+    let (status, partner) = (instance.status.lock().clone(), instance.partner.lock().clone());
+    let mut object = describe(engine, channel, status, partner);
+    engine.set_date(&mut object, (Attr::CHSTADA, Attr::CHSTATI), Some(instance.started));
+    object
+}
+
+fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Option<Partner>) -> Object {
+    let sends = matches!(channel.kind(), Kind::Sdr | Kind::Svr);
+    let mut object = Object::new(Kind::ChStatus, channel.name())
+        .with(Attr::CHLTYPE, channel.number(Attr::CHLTYPE))
+        .with_word(Attr::CURRENT, "CURRENT")
+        .with(Attr::CONNAME, channel.shown(Attr::CONNAME).concat())
+        .with(Attr::RQMNAME, "");
+    if sends {
+        let name = channel.object_name();
+        (status.committed, status.in_flight) =
+            (engine.sender_state(name).confirmed, engine.in_doubt_count(name));
+        object.set(Attr::XMITQ, channel.text(Attr::XMITQ));
+        object.set(Attr::XQMSGSA, engine.depth(channel.named(Attr::XMITQ)));
+        object.set(Attr::SHORTRTS, status.retries.short_left);
+        object.set(Attr::LONGRTS, status.retries.long_left);
+    }
+    if let Some(Partner { peer, address }) = partner {
+        object = object
+            .with(Attr::CONNAME, address)
+            .with(Attr::RQMNAME, peer.qmgr)
+            .with_word(Attr::SECPROT, peer.protocol)
+            .with(Attr::SSLCIPH, peer.cipher)
+            .with(Attr::SSLPEER, peer.subject)
+            .with(Attr::SSLCERTI, peer.issuer);
+    }
+    if let Some(terms) = status.terms {
+        object = object
+            .with(Attr::BATCHSZ, terms.batch_size)
+            .with(Attr::HBINT, terms.heartbeat_seconds)
+            .with(Attr::MAXMSGL, terms.message_bytes_max)
+            .with_word(Attr::NPMSPEED, if terms.is_fast { "FAST" } else { "NORMAL" });
+    }
+    if !status.last_error.is_empty() {
+        object.set(Attr::LASTERR, status.last_error.as_str());
+    }
+    engine.set_date(&mut object, (Attr::LSTMSGDA, Attr::LSTMSGTI), status.last_message);
+    let wrap =
+        if channel.get(Attr::SEQWRAP).is_some() { channel.number(Attr::SEQWRAP) as u32 } else { u32::MAX };
+    let (state, substate) = match status.state {
+        State::Binding => ("BINDING", "NETCONNECT"),
+        State::Running => ("RUNNING", if sends { "MQGET" } else { "RECEIVE" }),
+        State::Paused => ("PAUSED", "MQPUT"),
+        State::Retrying => ("RETRYING", "OTHER"),
+        State::Stopping => ("STOPPING", "OTHER"),
+        State::Stopped => ("STOPPED", "OTHER"),
+    };
+    object
+        .with_word(Attr::STATUS, state)
+        .with_word(Attr::SUBSTATE, substate)
+        .with(Attr::STOPREQ, status.state == State::Stopping)
+        .with(Attr::INDOUBT, sends && status.in_flight > 0)
+        .with(Attr::CURMSGS, status.in_flight)
+        .with(Attr::LSTSEQNO, status.committed.sequence_number(wrap))
+        .with(Attr::CURSEQNO, status.committed.after(status.in_flight).sequence_number(wrap))
+        .with(Attr::MSGS, status.messages)
+        .with(Attr::BATCHES, status.batches)
+        .with(Attr::BUFSSENT, status.frames_sent)
+        .with(Attr::BUFSRCVD, status.frames_received)
+        .with(Attr::BYTSSENT, status.bytes_sent)
+        .with(Attr::BYTSRCVD, status.bytes_received)
+}

@@ -1,0 +1,246 @@
+//! A queue manager's folder: creating and deleting it, and telling from outside whether it runs.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{io, thread};
+
+use rustix::fs::FlockOperation;
+use rustix::io::Errno;
+use rustix::process::{Flock, FlockType, Pid, Signal};
+use weir_engine::Store;
+use weir_objects::{Attr, Value};
+use weir_store::RocksStore;
+use weir_types::Name;
+use weir_types::sequence::StoreId;
+use weir_wire::Home;
+
+use crate::hub::recover_engine;
+
+const STORE: &str = "store";
+const CERTIFICATES: &str = "ssl";
+const LOCK: &str = "lock";
+const STATE: &str = "state";
+
+#[derive(Debug, thiserror::Error)]
+pub enum LifecycleError {
+    #[error("queue manager {0} already exists")]
+    Exists(Name),
+    #[error("there is no queue manager {0:?} in {1}")]
+    Unknown(Name, PathBuf),
+    #[error("queue manager {0} is running")]
+    Running(Name),
+    #[error("queue manager {0} is not running")]
+    NotRunning(Name),
+    #[error("{}: {source}", path.display())]
+    File { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Security(#[from] weir_security::SecurityError),
+}
+
+type Result<T> = std::result::Result<T, LifecycleError>;
+
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> LifecycleError {
+    move |source| LifecycleError::File { path: path.into(), source }
+}
+
+/// As `dspmq` shows it.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString)]
+pub enum RunState {
+    Starting,
+    Running,
+    Quiescing,
+    #[strum(serialize = "Ending immediately")]
+    Ending,
+    #[strum(serialize = "Ended normally")]
+    EndedNormally,
+    #[strum(serialize = "Ended immediately")]
+    EndedImmediately,
+    #[strum(serialize = "Ended unexpectedly")]
+    EndedUnexpectedly,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    /// Waits for applications to disconnect.
+    Quiesce,
+    /// Backs out their work.
+    Immediate,
+    /// Kills the process, which loses no committed persistent message.
+    Preemptive,
+}
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    pub home: Home,
+    pub name: Name,
+    pub path: PathBuf,
+}
+
+impl Folder {
+    /// A blank name stands for the home's default queue manager.
+    pub fn find(home: &Home, name: Name) -> Result<Self> {
+        let name = home.find(name).ok_or_else(|| LifecycleError::Unknown(name, home.path().into()))?;
+        Ok(Self { home: home.clone(), name, path: home.qmgr_folder(name) })
+    }
+
+    /// The folder appears whole or not at all. `settings` are for the queue manager's own object.
+    pub fn create(home: &Home, name: Name, settings: &[(Attr, Value)]) -> Result<Self> {
+        for shared in [home.qmgrs_folder(), home.sockets_folder()] {
+            DirBuilder::new().recursive(true).mode(0o755).create(&shared).map_err(at(&shared))?;
+        }
+        let turn = File::open(home.qmgrs_folder()).and_then(|folder| folder.lock().map(|()| folder));
+        let turn = turn.map_err(at(&home.qmgrs_folder()))?;
+        if home.find(name).is_some() {
+            return Err(LifecycleError::Exists(name));
+        }
+        let mut draft = scratch_folder(home)?;
+        weir_security::issue_certificate(
+            &home.path().join("authority"),
+            name,
+            &draft.path().join(CERTIFICATES),
+        )?;
+        let path = home.qmgr_folder(name);
+        let mut fill = || {
+            let store = RocksStore::create(&draft.path().join(STORE), StoreId(rand::random()))?;
+            define_defaults(name, store, settings)?;
+            File::create(draft.path().join(LOCK))?;
+            fs::write(draft.path().join(STATE), RunState::EndedImmediately.to_string())?;
+            File::open(draft.path())?.sync_all()?;
+            fs::rename(draft.path(), &path)?;
+            draft.disable_cleanup(true);
+            turn.sync_all()
+        };
+        fill().map_err(at(&path))?;
+        Self::find(home, name)
+    }
+
+    /// Puts the SYSTEM objects of a stopped queue manager back as they were created.
+    pub fn restore_system_objects(&self) -> Result<()> {
+        let _lock = self.lock()?;
+        define_defaults(self.name, self.open_store()?, &[]).map_err(at(&self.path))
+    }
+
+    pub fn make_default(&self) -> Result<()> {
+        let file = self.home.default_qmgr_file();
+        fs::write(&file, self.name.as_str()).map_err(at(&file))
+    }
+
+    pub fn delete(self) -> Result<()> {
+        let _lock = self.lock()?;
+        let bin = scratch_folder(&self.home)?;
+        let remove = || {
+            fs::rename(&self.path, bin.path().join("deleted"))?;
+            if self.home.default_qmgr() == Some(self.name) {
+                fs::remove_file(self.home.default_qmgr_file())?;
+            }
+            self.remove_socket()?;
+            bin.close()
+        };
+        remove().map_err(at(&self.path))
+    }
+
+    pub fn state(&self) -> Result<RunState> {
+        let is_running = self.holder()?.is_some();
+        let written = fs::read_to_string(self.path.join(STATE)).ok().and_then(|text| text.parse().ok());
+        Ok(match written {
+            Some(ended @ (RunState::EndedNormally | RunState::EndedImmediately)) if !is_running => ended,
+            _ if !is_running => RunState::EndedUnexpectedly,
+            Some(state @ (RunState::Running | RunState::Quiescing | RunState::Ending)) => state,
+            _ => RunState::Starting,
+        })
+    }
+
+    pub fn request_stop(&self, how: Stop) -> Result<()> {
+        let holder = self.holder()?.ok_or(LifecycleError::NotRunning(self.name))?;
+        let unseen = || {
+            at(&self.path)(io::Error::other("its process is in another container, and must be stopped there"))
+        };
+        let signal = match how {
+            Stop::Quiesce => Signal::USR1,
+            Stop::Immediate => Signal::TERM,
+            Stop::Preemptive => Signal::KILL,
+        };
+        rustix::process::kill_process(holder.ok_or_else(unseen)?, signal)
+            .map_err(|error| at(&self.path)(error.into()))
+    }
+
+    /// Returns whether it ended within `limit`.
+    pub fn wait_until_ended(&self, limit: Duration) -> Result<bool> {
+        let start = std::time::Instant::now();
+        // Waiting for the lock itself would take it, and a start at that moment would be refused.
+        while self.holder()?.is_some() {
+            if start.elapsed() >= limit {
+                return Ok(false);
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+        Ok(true)
+    }
+
+    pub fn process_id(&self) -> Result<Option<i32>> {
+        Ok(self.holder()?.flatten().map(Pid::as_raw_pid))
+    }
+
+    pub fn log_file(&self) -> PathBuf {
+        self.path.join("errors/AMQERR01.LOG")
+    }
+
+    /// Who holds the lock. The process that does must never call this: closing any descriptor of
+    /// the file would release it.
+    fn holder(&self) -> Result<Option<Option<Pid>>> {
+        let path = self.path.join(LOCK);
+        let ask =
+            || Ok(rustix::process::fcntl_getlk(File::open(&path)?, &Flock::from(FlockType::WriteLock))?);
+        Ok(ask().map_err(at(&path))?.map(|lock| lock.pid))
+    }
+
+    pub(crate) fn lock(&self) -> Result<File> {
+        let path = self.path.join(LOCK);
+        let file = File::options().write(true).open(&path).map_err(at(&path))?;
+        match rustix::fs::fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
+            Ok(()) => Ok(file),
+            Err(Errno::AGAIN | Errno::ACCESS) => Err(LifecycleError::Running(self.name)),
+            Err(error) => Err(at(&path)(error.into())),
+        }
+    }
+
+    pub(crate) fn set_state(&self, state: RunState) -> Result<()> {
+        let draft = self.path.join("state.new");
+        fs::write(&draft, state.to_string())
+            .and_then(|()| fs::rename(&draft, self.path.join(STATE)))
+            .map_err(at(&draft))
+    }
+
+    pub(crate) fn open_store(&self) -> Result<RocksStore> {
+        RocksStore::open(&self.path.join(STORE)).map_err(at(&self.path.join(STORE)))
+    }
+
+    pub(crate) fn certificates(&self) -> PathBuf {
+        self.path.join(CERTIFICATES)
+    }
+
+    pub(crate) fn remove_socket(&self) -> io::Result<()> {
+        match fs::remove_file(self.home.socket(self.name)?) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Its name is not one that a queue manager can have.
+fn scratch_folder(home: &Home) -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".scratch-").permissions(Permissions::from_mode(0o700));
+    builder.tempdir_in(home.qmgrs_folder()).map_err(at(&home.qmgrs_folder()))
+}
+
+fn define_defaults(name: Name, store: RocksStore, settings: &[(Attr, Value)]) -> io::Result<()> {
+    let mut engine = recover_engine(name, &store, std::time::Instant::now())?;
+    weir_admin::define_system_objects(&mut engine, rand::random());
+    let qmgr = weir_objects::Object::clone(engine.qmgr_object());
+    engine.define(settings.iter().fold(qmgr, |qmgr, (attr, value)| qmgr.with(*attr, value.clone())));
+    engine.take_batch().iter().try_for_each(|batch| store.write(batch))?;
+    store.sync_watermark()
+}

@@ -1,0 +1,93 @@
+//! The channel initiator: a triggered transmission queue starts its channel.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use weir_engine::{Caller, ChannelIntent, Engine, Origin};
+use weir_objects::{Attr, Class, Key, Kind};
+use weir_types::headers::Trigger;
+use weir_types::{GetRequest, MqResult, Name, OpenOptions, Session, Target, Text};
+
+use crate::session::LocalSession;
+use crate::{Server, channels, log, sending};
+
+const INITIATION_QUEUE: Name = Name::literal("SYSTEM.CHANNEL.INITQ");
+const REOPEN_PAUSE: Duration = Duration::from_secs(5);
+
+pub fn own_task(application: &str) -> Caller {
+    Caller {
+        origin: Origin::Qmgr,
+        application: Text::new(application),
+        process_id: std::process::id(),
+        channel: None,
+    }
+}
+
+pub async fn run(server: Arc<Server>) {
+    loop {
+        if let Err(error) = serve(&server).await {
+            log::refusal(format_args!("The channel initiator cannot read {INITIATION_QUEUE}: {error}."));
+        }
+        tokio::time::sleep(REOPEN_PAUSE).await;
+    }
+}
+
+async fn serve(server: &Arc<Server>) -> MqResult<()> {
+    let mut session = LocalSession::connect(&server.hub, own_task("weir channel initiator"))?;
+    let handle = session.open(Target::queue(INITIATION_QUEUE), OpenOptions::INPUT_AS_Q_DEF).await?.handle;
+    loop {
+        let got = session.get(handle, GetRequest::default().wait(Duration::MAX)).await?;
+        let Some(trigger) = Trigger::from_message(&got.message) else { continue };
+        match server.hub.with(|engine| channel_for(engine, &trigger)) {
+            Some(name) => start_unless_stopped(server, name),
+            None => log::refusal(format_args!(
+                "{:?} was triggered, and no sender channel reads it.",
+                trigger.queue
+            )),
+        }
+    }
+}
+
+/// The sender named by TRIGDATA or the process's USERDATA, or else the one that reads the queue.
+fn channel_for(engine: &Engine, trigger: &Trigger) -> Option<Name> {
+    let named = if trigger.trigger_data.is_blank() {
+        trigger.user_data.to_text()
+    } else {
+        trigger.trigger_data.to_text()
+    };
+    let mut senders = engine
+        .objects(Class::Channel, &named, None)
+        .filter(|channel| matches!(channel.kind(), Kind::Sdr | Kind::Svr));
+    let is_meant = |name: &str, xmitq: &str| {
+        if named.is_empty() { xmitq == trigger.queue.to_text() } else { name == named }
+    };
+    senders
+        .find(|channel| is_meant(channel.name(), channel.text(Attr::XMITQ)))
+        .map(|channel| channel.object_name())
+}
+
+fn start_unless_stopped(server: &Arc<Server>, name: Name) {
+    if server
+        .hub
+        .with(|engine| engine.channel_intent(name) != ChannelIntent::Stopped && !engine.is_quiescing())
+    {
+        sending::start(server, name);
+    }
+}
+
+pub fn start_if_triggered(server: &Arc<Server>, name: Name) {
+    let Some(channel) = channels::definition(server, name) else { return };
+    let is_due = server.hub.with(|engine| {
+        let xmitq = engine
+            .object(&Key::of(Kind::QLocal, channel.text(Attr::XMITQ)))
+            .filter(|queue| queue.kind() == Kind::QLocal);
+        xmitq.is_some_and(|xmitq| {
+            xmitq.is(Attr::TRIGGER, "YES")
+                && xmitq.named(Attr::INITQ) == INITIATION_QUEUE
+                && engine.depth(xmitq.object_name()) > 0
+        })
+    });
+    if is_due {
+        start_unless_stopped(server, name);
+    }
+}

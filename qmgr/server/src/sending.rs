@@ -1,0 +1,156 @@
+//! A sender's life: dial, run a session, and try again when it fails.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsConnector;
+use tokio_rustls::client::TlsStream;
+use weir_channel::{Address, ChannelError, Retries, Sender, State};
+use weir_engine::ChannelIntent;
+use weir_objects::{Attr, Class, Key, Kind, Object};
+use weir_security::{Peer, Tls};
+use weir_types::Name;
+
+use crate::channels::{self, Channels, Instance, Partner};
+use crate::session::LocalSession;
+use crate::{Server, log};
+
+const DIAL_TIME_MAX: Duration = Duration::from_secs(20);
+
+/// Returns false if the channel is running already.
+pub fn start(server: &Arc<Server>, name: Name) -> bool {
+    let Some(registration) = Channels::register(server, name, None) else { return false };
+    server.hub.with(|engine| engine.set_channel_intent(name, ChannelIntent::Started));
+    server.channels.last_errors.lock().remove(&name);
+    let server = Arc::clone(server);
+    server.runtime.clone().spawn(async move {
+        let instance = &registration.instance;
+        tracing::info!("AMQ9002I: Channel {name} is starting.");
+        let intent = instance.kill.run_until_cancelled(keep_sending(&server, instance)).await.flatten();
+        // Whoever stopped the channel has said what becomes of it.
+        if let Some(intent) = intent.filter(|_| !instance.stop.is_cancelled()) {
+            server.hub.with(|engine| engine.set_channel_intent(name, intent));
+        }
+        drop(registration);
+        // A message that came as the channel was ending triggered while it still counted as running.
+        if intent == Some(ChannelIntent::Inactive) {
+            crate::initiator::start_if_triggered(&server, name);
+        }
+    });
+    true
+}
+
+/// What the channel should be left as, or `None` if it was told to stop.
+async fn keep_sending(server: &Arc<Server>, instance: &Instance) -> Option<ChannelIntent> {
+    let name = instance.name;
+    let mut definition = channels::definition(server, name)?;
+    instance.status.lock().retries = Retries::of(&definition);
+    loop {
+        let sent_before = instance.status.lock().messages;
+        let Err(error) = run_session(server, instance, &definition).await else {
+            tracing::info!("AMQ9001I: Channel {name} ended normally.");
+            return (!instance.stop.is_cancelled()).then_some(ChannelIntent::Inactive);
+        };
+        *instance.partner.lock() = None;
+        let pause = {
+            let mut status = instance.status.lock();
+            (status.state, status.last_error) = (State::Retrying, error.to_string());
+            match error {
+                ChannelError::NeedsOperator(_) => None,
+                // A link that was moving messages is worth one try at once.
+                _ if status.messages > sent_before => {
+                    status.retries = Retries::of(&definition);
+                    (status.retries.short_left > 0 || status.retries.long_left > 0).then_some(Duration::ZERO)
+                }
+                _ => status.retries.next(&definition),
+            }
+        };
+        let Some(pause) = pause else {
+            tracing::error!("AMQ9999E: Channel {name} has stopped, and needs START CHANNEL: {error}");
+            server.channels.last_errors.lock().insert(name, error.to_string());
+            return Some(ChannelIntent::Stopped);
+        };
+        log::refusal(format_args!(
+            "AMQ9999E: Channel {name} ended abnormally, and tries again in {pause:?}: {error}."
+        ));
+        tokio::select! {
+            biased;
+            () = instance.stop.cancelled() => return None,
+            () = sleep(pause) => {}
+            () = instance.hurry.notified() => {}
+        }
+        definition = channels::definition(server, name)?;
+    }
+}
+
+async fn run_session(
+    server: &Arc<Server>,
+    instance: &Instance,
+    definition: &Object,
+) -> Result<(), ChannelError> {
+    instance.status.lock().state = State::Binding;
+    check_xmitq(server, definition)?;
+    let mut session = connect(server, definition)?;
+    let sender = Sender::new(&mut session, definition, &instance.status).await?;
+    let Some(dialled) = instance.stop.run_until_cancelled(dial(server, definition)).await else {
+        return Ok(());
+    };
+    let (stream, partner) = dialled?;
+    *instance.partner.lock() = Some(partner);
+    sender.run(stream, &instance.stop).await
+}
+
+pub async fn ping(server: &Arc<Server>, definition: &Object) -> Result<(), ChannelError> {
+    let (stream, _) = dial(server, definition).await?;
+    weir_channel::ping(&connect(server, definition)?, definition, stream).await
+}
+
+fn connect(server: &Server, definition: &Object) -> Result<LocalSession, ChannelError> {
+    let agent =
+        channels::agent(definition.object_name(), server.folder.name, definition.text(Attr::CONNAME).into());
+    Ok(LocalSession::connect(&server.hub, agent)?)
+}
+
+/// A sender on an ordinary queue would dead-letter everything on it.
+fn check_xmitq(server: &Server, definition: &Object) -> Result<(), ChannelError> {
+    let name = definition.text(Attr::XMITQ);
+    match server.hub.with(|engine| engine.object(&Key::new(Class::Queue, name)).cloned()) {
+        Some(queue) if queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ") => Ok(()),
+        _ => {
+            Err(ChannelError::Definition(format!("XMITQ({name}) must name a local queue with USAGE(XMITQ)")))
+        }
+    }
+}
+
+/// Tries each address of CONNAME in turn.
+async fn dial(server: &Server, definition: &Object) -> Result<(TlsStream<TcpStream>, Partner), ChannelError> {
+    channels::check_protections(server, definition)?;
+    if !definition.is(Attr::TRPTYPE, "TCP") {
+        return Err(ChannelError::Definition("Weir has only TRPTYPE(TCP)".into()));
+    }
+    let mut failures = Vec::new();
+    for address in
+        weir_channel::addresses(definition.text(Attr::CONNAME)).map_err(ChannelError::Definition)?
+    {
+        match timeout(DIAL_TIME_MAX, handshake(server, &address)).await.map_err(io::Error::from).flatten() {
+            Ok((stream, peer)) => {
+                channels::check_peer(definition, &peer)?;
+                return Ok((stream, Partner { peer, address: address.to_string() }));
+            }
+            Err(error) => failures.push(format!("{address}: {}", crate::receiving::explain(&error))),
+        }
+    }
+    Err(io::Error::other(failures.join("; ")).into())
+}
+
+async fn handshake(server: &Server, address: &Address) -> io::Result<(TlsStream<TcpStream>, Peer)> {
+    let stream = TcpStream::connect((address.host.as_str(), address.port)).await?;
+    crate::listeners::tune(&stream)?;
+    let stream =
+        TlsConnector::from(Arc::clone(&server.tls.client)).connect(Tls::server_name(), stream).await?;
+    let peer = Peer::of(stream.get_ref().1).map_err(io::Error::other)?;
+    Ok((stream, peer))
+}
