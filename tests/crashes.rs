@@ -1,0 +1,91 @@
+//! SIGKILL, and damage to the store.
+
+use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
+
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use weir_client::*;
+use weir_harness::wait_until;
+
+use crate::channels::{CHANNEL, pair};
+use crate::*;
+
+/// Puts rising numbers until told to stop, and returns how many. The next number is kept on a queue
+/// in the same unit of work, so a commit whose outcome is unknown is neither skipped nor repeated.
+fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
+    let run = || -> MqResult<u64> {
+        let connection = Connection::connect_in(qmgr.site.home(), &qmgr.name)?;
+        let (counter, remote) = (connection.open("NEXT", ANY_USE)?, connection.open("R", OUTPUT)?);
+        loop {
+            let first: u64 = body(&counter.get(in_syncpoint())?).parse().unwrap();
+            if stop.load(Relaxed) {
+                return Ok(first);
+            }
+            let next = first + 1 + first % 37;
+            for number in first..next {
+                remote.put_with(&mut text(&format!("{number:500}")), PutOptions::SYNCPOINT | PutOptions::ASYNC_RESPONSE)?;
+            }
+            counter.put_with(&mut text(&next.to_string()), PutOptions::SYNCPOINT)?;
+            connection.commit()?;
+        }
+    };
+    let mut produced = None;
+    while produced.is_none() {
+        wait_until("the producer's queue manager is back", || Connection::connect_in(qmgr.site.home(), &qmgr.name).is_ok());
+        produced = run().inspect_err(|error| assert!(matches!(error.reason.0, 2009 | 2059), "{error}")).ok();
+    }
+    produced.unwrap()
+}
+
+#[test]
+fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
+    let number = |variable, default| std::env::var(variable).map_or(default, |text| text.parse().unwrap());
+    let mut random = StdRng::seed_from_u64(number("WEIR_TEST_SEED", 1));
+    let (a, b) = pair();
+    a.mqsc("DEF QL(NEXT); ALTER CHL(A.B) CHLTYPE(SDR) BATCHSZ(7); START CHANNEL(A.B)");
+    put_all(&a.connect(), "NEXT", &["0"]);
+    let stop = AtomicBool::new(false);
+    let produced = thread::scope(|scope| {
+        let producer = scope.spawn(|| produce(&a, &stop));
+        for _ in 0..number("WEIR_TEST_KILLS", 30) {
+            // Most kills land in mid-transfer, and the rest during recovery or the handshake.
+            if random.random_ratio(3, 4) {
+                let depth = b.depth("Q");
+                wait_until("messages are moving", || b.depth("Q") > depth);
+            }
+            thread::sleep(Duration::from_micros(random.random_range(0..20_000)));
+            let victims = [&[&a][..], &[&b], &[&a, &b]][random.random_range(0..3)].to_vec();
+            victims.iter().for_each(|victim| victim.kill());
+            victims.iter().for_each(|victim| victim.start());
+        }
+        stop.store(true, Relaxed);
+        producer.join().unwrap()
+    });
+    b.wait_for(CHANNEL, "LSTSEQNO", &produced.to_string());
+    a.wait_for(CHANNEL, "INDOUBT", "NO");
+    let numbers = drain(&b.connect().open("Q", INPUT).unwrap());
+    assert!(produced > 100 && numbers.iter().map(|text| text.trim().parse::<u64>().unwrap()).eq(0..produced));
+    assert_eq!((a.depth("B"), b.depth("SYSTEM.DEAD.LETTER.QUEUE")), (0, 0));
+}
+
+#[test]
+fn a_damaged_log_is_refused_and_left_as_it_was() {
+    let (qmgr, connection) = connected("DEF QL(Q)");
+    put_all(&connection, "Q", &["first", "needle", "last"]);
+    qmgr.kill();
+    let files = fs::read_dir(qmgr.folder().join("store/db")).unwrap().map(|entry| entry.unwrap().path());
+    let log = files.filter(|path| path.extension().is_some_and(|extension| extension == "log")).max().unwrap();
+    let whole = fs::read(&log).unwrap();
+    let mut damaged = whole.clone();
+    damaged[whole.windows(6).position(|window| window == b"needle").unwrap()] ^= 1;
+    fs::write(&log, damaged).unwrap();
+    for _ in 0..2 {
+        assert_contains(qmgr.site.run(&["weir", "start", "QM"]).err, "the store's log is damaged");
+    }
+    fs::write(&log, whole).unwrap();
+    qmgr.start();
+    assert_eq!(drain(&qmgr.connect().open("Q", INPUT).unwrap()), ["first", "needle", "last"]);
+}

@@ -1,0 +1,87 @@
+//! End-to-end cases: the real program, RocksDB and TLS, through the interfaces that users call.
+
+mod channels;
+mod control;
+mod crashes;
+mod messages;
+mod mqsc;
+mod names;
+mod project;
+mod reports;
+mod syncpoint;
+mod triggering;
+
+use std::fmt::Debug;
+use std::path::Path;
+
+use weir_client::{Connection, GetOptions, GetRequest, Got, Message, MqResult, Object, OpenOptions, PutOptions};
+use weir_harness::{PATIENCE, Qmgr, Site};
+
+const INPUT: OpenOptions = OpenOptions::INPUT_SHARED;
+const OUTPUT: OpenOptions = OpenOptions::OUTPUT;
+const ANY_USE: OpenOptions = INPUT.union(OUTPUT).union(OpenOptions::BROWSE);
+
+fn site() -> Site {
+    Site::new(Path::new(env!("CARGO_BIN_EXE_weir")), Path::new(env!("CARGO_TARGET_TMPDIR")))
+}
+
+/// A running queue manager named QM, and a connection to it.
+#[track_caller]
+fn connected(script: &str) -> (Qmgr, Connection) {
+    let qmgr = site().qmgr("QM", script);
+    let connection = qmgr.connect();
+    (qmgr, connection)
+}
+
+fn text(body: &str) -> Message {
+    Message::text(body.to_owned())
+}
+
+fn body(got: &Got) -> String {
+    String::from_utf8_lossy(&got.message.body).into_owned()
+}
+
+fn put1(connection: &Connection, queue: &str, mut message: Message) -> MqResult<()> {
+    connection.put1(queue, "", &mut message, PutOptions::empty()).map(drop)
+}
+
+#[track_caller]
+fn put_all(connection: &Connection, queue: &str, bodies: &[&str]) {
+    bodies.iter().for_each(|body| put1(connection, queue, text(body)).unwrap());
+}
+
+fn now() -> GetRequest {
+    GetRequest::default()
+}
+
+fn waiting() -> GetRequest {
+    now().wait(PATIENCE)
+}
+
+fn in_syncpoint() -> GetRequest {
+    GetRequest::new(GetOptions::SYNCPOINT)
+}
+
+/// Gets everything that is available.
+#[track_caller]
+fn drain(queue: &Object) -> Vec<String> {
+    let mut bodies = Vec::new();
+    loop {
+        match queue.get_many(now(), 1000) {
+            Ok(messages) => bodies.extend(messages.iter().map(body)),
+            Err(error) if error.reason.0 == 2033 => return bodies,
+            Err(error) => panic!("{error}"),
+        }
+    }
+}
+
+/// The reason code of a call that must fail.
+#[track_caller]
+fn reason<T>(result: MqResult<T>) -> i32 {
+    result.err().expect("the call should have failed").reason.0
+}
+
+#[track_caller]
+fn assert_contains(text: impl AsRef<str> + Debug, part: &str) {
+    assert!(text.as_ref().contains(part), "{part:?} is not in:\n{}", text.as_ref());
+}
