@@ -16,7 +16,8 @@ const DLQ: &str = "SYSTEM.DEAD.LETTER.QUEUE";
 /// The channel A.B is defined, and R on A leads to Q on B.
 pub fn pair() -> (Qmgr, Qmgr) {
     let site = site();
-    let (a, b) = (site.qmgr("A", "DEF QR(R) RNAME(Q) RQMNAME(B)"), site.qmgr("B", "DEF QL(Q) MAXDEPTH(999999999)"));
+    let (a, b) =
+        (site.qmgr("A", "DEF QR(R) RNAME(Q) RQMNAME(B)"), site.qmgr("B", "DEF QL(Q) MAXDEPTH(999999999)"));
     a.define_channel(&b, b.listen());
     (a, b)
 }
@@ -51,7 +52,10 @@ fn a_message_crosses_unchanged_on_agreed_terms() {
     assert_eq!(got, message);
     for (end, partner) in [(&a, "B"), (&b, "A")] {
         end.wait_for(CHANNEL, "MSGS", "105");
-        let keywords = ["STATUS", "SECPROT", "RQMNAME", "BATCHSZ", "HBINT", "MAXMSGL", "NPMSPEED", "BATCHES", "LSTSEQNO", "INDOUBT"];
+        let keywords = [
+            "STATUS", "SECPROT", "RQMNAME", "BATCHSZ", "HBINT", "MAXMSGL", "NPMSPEED", "BATCHES", "LSTSEQNO",
+            "INDOUBT",
+        ];
         let expected = ["RUNNING", "TLSV13", partner, "10", "30", "9000", "NORMAL", "11", "5", "NO"];
         assert_eq!(keywords.map(|keyword| end.shown(CHANNEL, keyword).unwrap()), expected);
     }
@@ -100,7 +104,14 @@ fn what_cannot_be_delivered_is_dead_lettered_with_its_reason() {
         "ALTER CHL(A.B) CHLTYPE(RCVR) MRRTY(2) MAXMSGL(1000); DEF QL(FULL) MAXDEPTH(0); DEF QL(SMALL) MAXMSGL(1)
          DEF QL(INIT); ALTER QL(Q) INITQ(INIT); DEF QA(SNEAK) TARGET(SYSTEM.ADMIN.COMMAND.QUEUE)",
     );
-    let cases = [("MISSING", 2085), ("FULL", 2053), ("SMALL", 2030), ("INIT", 2035), ("SNEAK", 2035), ("SYSTEM.CHANNEL.INITQ", 2035)];
+    let cases = [
+        ("MISSING", 2085),
+        ("FULL", 2053),
+        ("SMALL", 2030),
+        ("INIT", 2035),
+        ("SNEAK", 2035),
+        ("SYSTEM.CHANNEL.INITQ", 2035),
+    ];
     let connection = a.connect();
     for (queue, _) in cases {
         connection.put1(queue, "B", &mut text("lost?"), PutOptions::empty()).unwrap();
@@ -127,7 +138,9 @@ fn an_exception_report_returns_to_the_sender_with_its_origins_authority() {
     b.mqsc("START CHANNEL(B.A)");
     for (reply_to, at) in [("SYSTEM.ADMIN.COMMAND.QUEUE", "B"), ("BACK", "A")] {
         let report = (Report::EXCEPTION_WITH_FULL_DATA | Report::DISCARD_MSG).bits();
-        let mut message = text("returned").with(|md| (md.report, md.reply_to_queue, md.reply_to_qmgr) = (report, Text::new(reply_to), Text::new(at)));
+        let mut message = text("returned").with(|md| {
+            (md.report, md.reply_to_queue, md.reply_to_qmgr) = (report, Text::new(reply_to), Text::new(at))
+        });
         a.connect().put1("MISSING", "B", &mut message, PutOptions::empty()).unwrap();
     }
     let report = a.connect().open("BACK", INPUT).unwrap().get(waiting()).unwrap();
@@ -193,7 +206,9 @@ fn a_triggered_channel_starts_for_a_message_and_ends_when_idle() {
     for body in ["one", "two"] {
         put_all(&a.connect(), "R", &[body]);
         assert_eq!(receive(&b, "Q", 1), [body]);
-        wait_until("both ends are inactive", || [&a, &b].iter().all(|end| end.shown(CHANNEL, "STATUS").is_none()));
+        wait_until("both ends are inactive", || {
+            [&a, &b].iter().all(|end| end.shown(CHANNEL, "STATUS").is_none())
+        });
     }
 }
 
@@ -234,9 +249,15 @@ fn a_protection_is_applied_or_the_channel_refuses_to_run() {
         (receiver("SSLPEER('CN=C')"), Some("does not match the SSLPEER")),
         (receiver("SSLPEER('CN=a*') SSLCIPH(ANY_TLS13)"), None),
         ("SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)".into(), Some("CHLAUTH('*')")),
-        ("SET CHLAUTH('A.*') TYPE(QMGRMAP) QMNAME(A) ADDRESS('10.*') USERSRC(CHANNEL)".into(), Some("CHLAUTH('*')")),
+        (
+            "SET CHLAUTH('A.*') TYPE(QMGRMAP) QMNAME(A) ADDRESS('10.*') USERSRC(CHANNEL)".into(),
+            Some("CHLAUTH('*')"),
+        ),
         ("SET CHLAUTH('A.*') TYPE(QMGRMAP) QMNAME(A) ADDRESS('127.0-255.*') USERSRC(CHANNEL)".into(), None),
-        ("SET CHLAUTH('A.*') TYPE(SSLPEERMAP) SSLPEER('CN=A') USERSRC(NOACCESS)".into(), Some("TYPE(SSLPEERMAP)")),
+        (
+            "SET CHLAUTH('A.*') TYPE(SSLPEERMAP) SSLPEER('CN=A') USERSRC(NOACCESS)".into(),
+            Some("TYPE(SSLPEERMAP)"),
+        ),
         ("ALTER QMGR CHLAUTH(DISABLED)".into(), None),
     ] {
         b.mqsc(&script);
@@ -251,7 +272,9 @@ fn copy_folder(from: &std::path::Path, to: &std::path::Path) {
 
 #[test]
 fn an_end_that_has_gone_back_in_time_stops_the_channel() {
-    for (restored_is_sender, explanation) in [(true, "already has sequence numbers 2 to 3"), (false, "sequence numbers 2 to 3")] {
+    for (restored_is_sender, explanation) in
+        [(true, "already has sequence numbers 2 to 3"), (false, "sequence numbers 2 to 3")]
+    {
         let (a, b) = pair();
         let (restored, backup) = (if restored_is_sender { &a } else { &b }, a.site.file("backup"));
         let send = |bodies: &[&str]| {

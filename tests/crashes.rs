@@ -26,7 +26,10 @@ fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
             }
             let next = first + 1 + first % 37;
             for number in first..next {
-                remote.put_with(&mut text(&format!("{number:500}")), PutOptions::SYNCPOINT | PutOptions::ASYNC_RESPONSE)?;
+                remote.put_with(
+                    &mut text(&format!("{number:500}")),
+                    PutOptions::SYNCPOINT | PutOptions::ASYNC_RESPONSE,
+                )?;
             }
             counter.put_with(&mut text(&next.to_string()), PutOptions::SYNCPOINT)?;
             connection.commit()?;
@@ -34,7 +37,9 @@ fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
     };
     let mut produced = None;
     while produced.is_none() {
-        wait_until("the producer's queue manager is back", || Connection::connect_in(qmgr.site.home(), &qmgr.name).is_ok());
+        wait_until("the producer's queue manager is back", || {
+            Connection::connect_in(qmgr.site.home(), &qmgr.name).is_ok()
+        });
         produced = run().inspect_err(|error| assert!(matches!(error.reason.0, 2009 | 2059), "{error}")).ok();
     }
     produced.unwrap()
@@ -77,7 +82,8 @@ fn a_damaged_log_is_refused_and_left_as_it_was() {
     put_all(&connection, "Q", &["first", "needle", "last"]);
     qmgr.kill();
     let files = fs::read_dir(qmgr.folder().join("store/db")).unwrap().map(|entry| entry.unwrap().path());
-    let log = files.filter(|path| path.extension().is_some_and(|extension| extension == "log")).max().unwrap();
+    let log =
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "log")).max().unwrap();
     let whole = fs::read(&log).unwrap();
     let mut damaged = whole.clone();
     damaged[whole.windows(6).position(|window| window == b"needle").unwrap()] ^= 1;
@@ -88,4 +94,16 @@ fn a_damaged_log_is_refused_and_left_as_it_was() {
     fs::write(&log, whole).unwrap();
     qmgr.start();
     assert_eq!(drain(&qmgr.connect().open("Q", INPUT).unwrap()), ["first", "needle", "last"]);
+}
+
+#[test]
+fn a_log_whose_writes_cancel_out_is_not_taken_for_a_damaged_one() {
+    let qmgr = site().qmgr("QM", "ALTER QMGR STRSTPEV(DISABLED); DEF QL(Q)");
+    for bodies in [&[][..], &["put and got"], &[], &[]] {
+        let connection = qmgr.connect();
+        put_all(&connection, "Q", bodies);
+        assert_eq!(drain(&connection.open("Q", INPUT).unwrap()), bodies);
+        qmgr.kill();
+        qmgr.start();
+    }
 }

@@ -14,7 +14,9 @@ mod triggering;
 use std::fmt::Debug;
 use std::path::Path;
 
-use weir_client::{Connection, GetOptions, GetRequest, Got, Message, MqResult, Object, OpenOptions, PutOptions};
+use weir_client::{
+    Connection, GetOptions, GetRequest, Got, Message, MqResult, Object, OpenOptions, PutOptions,
+};
 use weir_harness::{PATIENCE, Qmgr, Site};
 
 const INPUT: OpenOptions = OpenOptions::INPUT_SHARED;

@@ -86,12 +86,19 @@ fn the_queue_manager_completes_the_descriptor() {
 fn every_criterion_must_match() {
     let (_qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
-    for (body, message_id, correlation_id, number) in [("a", "1", "x", 1), ("b", "2", "y", 1), ("c", "2", "x", 2), ("d", "3", "z", 3)] {
-        let ids = |md: &mut Descriptor| (md.message_id, md.group_id, md.sequence_number) = (id(message_id), id("g"), number);
+    for (body, message_id, correlation_id, number) in
+        [("a", "1", "x", 1), ("b", "2", "y", 1), ("c", "2", "x", 2), ("d", "3", "z", 3)]
+    {
+        let ids = |md: &mut Descriptor| {
+            (md.message_id, md.group_id, md.sequence_number) = (id(message_id), id("g"), number)
+        };
         queue.put(&mut text(body).correlation_id(id(correlation_id)).with(ids)).unwrap();
     }
     let find = |selection| queue.get(GetRequest { selection, ..browse(GetOptions::BROWSE_FIRST) });
-    assert_eq!(body(&find(Selection { group_id: id("g"), sequence_number: Some(3), ..Default::default() }).unwrap()), "d");
+    assert_eq!(
+        body(&find(Selection { group_id: id("g"), sequence_number: Some(3), ..Default::default() }).unwrap()),
+        "d"
+    );
     assert_eq!(reason(find(Selection { offset: Some(8), ..Default::default() })), 2033);
     let token = Some(find(Selection { correlation_id: id("y"), ..Default::default() }).unwrap().token);
     assert_eq!(body(&find(Selection { token, ..Default::default() }).unwrap()), "b");
@@ -106,8 +113,14 @@ fn every_criterion_must_match() {
 
 /// Starts a get on a connection of its own, and returns once it is waiting.
 fn start_waiting(qmgr: &Qmgr, options: OpenOptions, request: GetRequest) -> mpsc::Receiver<MqResult<Got>> {
-    let waiters = || qmgr.try_mqsc("DISPLAY QSTATUS(Q) TYPE(HANDLE) WHERE(HSTATE EQ ACTIVE)").out.matches("HSTATE(").count();
-    let (before, queue, (sender, receiver)) = (waiters(), qmgr.connect().open("Q", options).unwrap(), mpsc::channel());
+    let waiters = || {
+        qmgr.try_mqsc("DISPLAY QSTATUS(Q) TYPE(HANDLE) WHERE(HSTATE EQ ACTIVE)")
+            .out
+            .matches("HSTATE(")
+            .count()
+    };
+    let (before, queue, (sender, receiver)) =
+        (waiters(), qmgr.connect().open("Q", options).unwrap(), mpsc::channel());
     thread::spawn(move || sender.send(queue.get(request.wait(PATIENCE))));
     wait_until("the get waits", || waiters() > before);
     receiver
@@ -116,7 +129,8 @@ fn start_waiting(qmgr: &Qmgr, options: OpenOptions, request: GetRequest) -> mpsc
 #[test]
 fn an_arrival_goes_to_one_getter_and_a_specific_one_first() {
     let (qmgr, connection) = connected("DEF QL(Q)");
-    let browsers = [(); 2].map(|()| start_waiting(&qmgr, OpenOptions::BROWSE, browse(GetOptions::BROWSE_NEXT)));
+    let browsers =
+        [(); 2].map(|()| start_waiting(&qmgr, OpenOptions::BROWSE, browse(GetOptions::BROWSE_NEXT)));
     let any = start_waiting(&qmgr, INPUT, now());
     let specific = start_waiting(&qmgr, INPUT, now().correlation_id(id("mine")));
     for message in [text("1").correlation_id(id("mine")), text("2"), text("3")] {
@@ -129,7 +143,10 @@ fn an_arrival_goes_to_one_getter_and_a_specific_one_first() {
 #[test]
 fn a_wait_ends_at_its_limit_or_when_gets_are_inhibited() {
     let (qmgr, connection) = connected("DEF QL(Q)");
-    assert_eq!(reason(connection.open("Q", INPUT).unwrap().get(now().wait(std::time::Duration::from_millis(20)))), 2033);
+    assert_eq!(
+        reason(connection.open("Q", INPUT).unwrap().get(now().wait(std::time::Duration::from_millis(20)))),
+        2033
+    );
     let waiter = start_waiting(&qmgr, INPUT, now());
     qmgr.mqsc("ALTER QL(Q) GET(DISABLED)");
     assert_eq!(reason(waiter.recv().unwrap()), 2016);
@@ -194,7 +211,15 @@ fn expiry_counts_down_and_discards() {
 fn messages_beyond_the_memory_budget_come_back_from_disk() {
     let qmgr = site().qmgr("QM", "DEF QL(Q)");
     qmgr.stop();
-    assert!(qmgr.site.command(&["weir", "start", "QM"]).env("WEIR_MEMORY_MIB", "1").output().unwrap().status.success());
+    assert!(
+        qmgr.site
+            .command(&["weir", "start", "QM"])
+            .env("WEIR_MEMORY_MIB", "1")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
     let connection = qmgr.connect();
     let queue = connection.open("Q", ANY_USE).unwrap();
     let bodies: Vec<String> = (0..200).map(|number| format!("{number:>50000}")).collect();
@@ -235,7 +260,10 @@ fn attributes_can_be_inquired_and_set() {
     let (qmgr, connection) = connected("DEF QL(Q) DESCR('orders')");
     let queue = connection.open("Q", OUTPUT | OpenOptions::INQUIRE | OpenOptions::SET).unwrap();
     queue.put(&mut text("")).unwrap();
-    assert_eq!(queue.inquire(&[3, 2013]).unwrap(), [AttributeValue::Integer(1), AttributeValue::Text("orders".into())]);
+    assert_eq!(
+        queue.inquire(&[3, 2013]).unwrap(),
+        [AttributeValue::Integer(1), AttributeValue::Text("orders".into())]
+    );
     assert_eq!(reason(queue.set(vec![(15, AttributeValue::Integer(1))])), 2067);
     assert_eq!(reason(queue.set(vec![(10, AttributeValue::Integer(5))])), 2020);
     queue.set(vec![(10, AttributeValue::Integer(1))]).unwrap();

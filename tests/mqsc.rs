@@ -56,7 +56,10 @@ fn every_way_of_writing_a_command_means_the_same() {
 fn a_bad_command_says_where_and_why_and_the_script_goes_on() {
     let qmgr = site().qmgr("QM", "");
     for (command, complaint) in [
-        ("DEFINE QL(X) +\n  MAXDEPHT(5)", "Line 2, column 3: MAXDEPHT is not a keyword of DEFINE QLOCAL. Did you mean MAXDEPTH?"),
+        (
+            "DEFINE QL(X) +\n  MAXDEPHT(5)",
+            "Line 2, column 3: MAXDEPHT is not a keyword of DEFINE QLOCAL. Did you mean MAXDEPTH?",
+        ),
         ("DEFI QL(X)", "Line 1, column 1: DEFI is not a command. Did you mean DEFINE?"),
         ("DEFINE QLOCL(X)", "column 8: Weir has no DEFINE QLOCL. Did you mean QLOCAL?"),
         ("DEFINE QL(X) USAGE(XMIT)", "column 20: USAGE takes one of NORMAL, XMITQ. Did you mean XMITQ?"),
@@ -89,7 +92,9 @@ fn a_bad_command_says_where_and_why_and_the_script_goes_on() {
 #[test]
 fn an_enormous_line_is_refused_and_not_echoed() {
     let qmgr = site().qmgr("QM", "");
-    let output = qmgr.site.run_with(&["runmqsc", "QM"], format!("DEFINE QL({})\nDEFINE QL(NEXT)", "X".repeat(100_000_000)));
+    let output = qmgr
+        .site
+        .run_with(&["runmqsc", "QM"], format!("DEFINE QL({})\nDEFINE QL(NEXT)", "X".repeat(100_000_000)));
     assert!(output.out.len() < 2000);
     assert_contains(&output.out, "at most 65536 bytes");
     assert_contains(&output.out, "AMQ8006I");
@@ -99,14 +104,20 @@ fn an_enormous_line_is_refused_and_not_echoed() {
 fn verifying_runs_nothing() {
     let qmgr = site().qmgr("QM", "");
     let output = qmgr.site.run_with(&["runmqsc", "-v", "QM"], "DEF QL(A)\nDEF QL(B) BAD\n");
-    assert!(output.code == 10 && output.out.ends_with("2 MQSC commands read.\nOne command has a syntax error.\n"));
+    assert!(
+        output.code == 10 && output.out.ends_with("2 MQSC commands read.\nOne command has a syntax error.\n")
+    );
     assert_eq!(qmgr.shown("QLOCAL(A)", "TYPE"), None);
 }
 
 #[test]
 fn define_copies_a_live_template_or_its_like() {
-    let (qmgr, connection) = connected("ALTER QL(SYSTEM.DEFAULT.LOCAL.QUEUE) MAXDEPTH(9); DEF QL(A) DESCR('a'); DEF QL(B) LIKE(A) DEFPRTY(2)");
-    let shown = |queue| ["MAXDEPTH", "DESCR", "DEFPRTY", "CURDEPTH"].map(|keyword| qmgr.shown(queue, keyword).unwrap());
+    let (qmgr, connection) = connected(
+        "ALTER QL(SYSTEM.DEFAULT.LOCAL.QUEUE) MAXDEPTH(9); DEF QL(A) DESCR('a'); DEF QL(B) LIKE(A) DEFPRTY(2)",
+    );
+    let shown = |queue| {
+        ["MAXDEPTH", "DESCR", "DEFPRTY", "CURDEPTH"].map(|keyword| qmgr.shown(queue, keyword).unwrap())
+    };
     put_all(&connection, "B", &["kept"]);
     qmgr.mqsc("ALTER QL(B) MAXDEPTH(3)");
     assert_eq!(shown("QL(B)"), ["3", "a", "2", "1"]);
@@ -169,11 +180,15 @@ fn commands_that_cannot_be_done_give_ibms_ids() {
 
 #[test]
 fn display_selects_by_name_type_and_filter() {
-    let (qmgr, connection) = connected("DEF QL(A1) DESCR('red'); DEF QL(A2) NOSHARE; DEF QA(A3); DEF NL(N) NAMES(X, Y)");
+    let (qmgr, connection) =
+        connected("DEF QL(A1) DESCR('red'); DEF QL(A2) NOSHARE; DEF QA(A3); DEF NL(N) NAMES(X, Y)");
     put_all(&connection, "A2", &[""]);
     let found = |command| {
         let report = qmgr.try_mqsc(command).out;
-        report.split("   ").filter_map(|item| item.strip_prefix("QUEUE(").or(item.strip_prefix("NAMELIST("))).collect::<String>()
+        report
+            .split("   ")
+            .filter_map(|item| item.strip_prefix("QUEUE(").or(item.strip_prefix("NAMELIST(")))
+            .collect::<String>()
     };
     for (command, names) in [
         ("DIS Q(A*)", "A1)A2)A3)"),

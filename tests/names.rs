@@ -10,7 +10,11 @@ fn open_at(connection: &Connection, queue: &str, qmgr: &str, options: OpenOption
 }
 
 fn open_model(connection: &Connection, model: &str, dynamic_name: &str) -> MqResult<Object> {
-    let target = Target::Queue { name: model.parse().unwrap(), qmgr: Name::BLANK, dynamic_name: Some(dynamic_name.into()) };
+    let target = Target::Queue {
+        name: model.parse().unwrap(),
+        qmgr: Name::BLANK,
+        dynamic_name: Some(dynamic_name.into()),
+    };
     connection.open_target(target, ANY_USE)
 }
 
@@ -28,7 +32,8 @@ fn names_lead_where_the_rules_say() {
          DEF QR(LOOP) RQMNAME(LOOP)",
     );
     let resolve = |queue, qmgr| {
-        let [far, near] = [OUTPUT, OUTPUT | OpenOptions::RESOLVE_LOCAL_Q].map(|options| open_at(&connection, queue, qmgr, options));
+        let [far, near] = [OUTPUT, OUTPUT | OpenOptions::RESOLVE_LOCAL_Q]
+            .map(|options| open_at(&connection, queue, qmgr, options));
         match far.map(|far| (far.resolved(), near.unwrap().resolved().0)) {
             Ok(((queue, qmgr), local)) => format!("{queue} at {qmgr} through {local}"),
             Err(error) => error.reason.0.to_string(),
@@ -69,7 +74,10 @@ fn names_lead_where_the_rules_say() {
         assert_eq!(resolve("BY.DEFAULT", ""), expected);
     }
     for (queue, qmgr) in [("BY.NAME", ""), ("TO.REMOTE", ""), ("X", "FAR")] {
-        assert_eq!([INPUT, OpenOptions::BROWSE].map(|options| reason(open_at(&connection, queue, qmgr, options))), [2045; 2]);
+        assert_eq!(
+            [INPUT, OpenOptions::BROWSE].map(|options| reason(open_at(&connection, queue, qmgr, options))),
+            [2045; 2]
+        );
     }
 }
 
@@ -96,7 +104,8 @@ fn defaults_come_from_the_first_definition_and_inhibits_from_all() {
 fn a_reply_to_alias_replaces_both_names() {
     let (_qmgr, connection) = connected("DEF QL(Q); DEF QR(ANSWERS) RNAME(REAL) RQMNAME(QM.BACK)");
     let reply_to = |qmgr| {
-        let mut message = text("").with(|md| (md.reply_to_queue, md.reply_to_qmgr) = (Text::new("ANSWERS"), Text::new(qmgr)));
+        let mut message = text("")
+            .with(|md| (md.reply_to_queue, md.reply_to_qmgr) = (Text::new("ANSWERS"), Text::new(qmgr)));
         connection.put1("Q", "", &mut message, PutOptions::empty()).unwrap();
         format!("{} at {}", message.descriptor.reply_to_queue, message.descriptor.reply_to_qmgr)
     };
@@ -105,17 +114,22 @@ fn a_reply_to_alias_replaces_both_names() {
 
 #[test]
 fn a_transmission_queue_holds_two_descriptors() {
-    let (_qmgr, connection) = connected("DEF QL(FAR) USAGE(XMITQ) MAXMSGL(510); DEF QR(R) RNAME(THERE) RQMNAME(FAR)");
+    let (_qmgr, connection) =
+        connected("DEF QL(FAR) USAGE(XMITQ) MAXMSGL(510); DEF QR(R) RNAME(THERE) RQMNAME(FAR)");
     let (remote, xmitq) = (connection.open("R", OUTPUT).unwrap(), connection.open("FAR", ANY_USE).unwrap());
     for (sequence_number, headers) in [(1, 428), (2, 500)] {
         let mut message = text("data").with(|md| {
-            (md.sequence_number, md.report, md.reply_to_queue) = (sequence_number, Report::COD.bits(), Text::new("X"));
+            (md.sequence_number, md.report, md.reply_to_queue) =
+                (sequence_number, Report::COD.bits(), Text::new("X"));
         });
         remote.put(&mut message).unwrap();
         let outer = xmitq.get(now()).unwrap().message;
         assert_eq!((outer.descriptor.format, outer.descriptor.report), (format::TRANSMISSION, 0));
         assert_eq!(outer.descriptor.correlation_id, message.descriptor.message_id);
-        assert_eq!((&outer.body[..13], &outer.body[104..112]), (&b"XQH \x01\0\0\0THERE"[..], &b"MD  \x01\0\0\0"[..]));
+        assert_eq!(
+            (&outer.body[..13], &outer.body[104..112]),
+            (&b"XQH \x01\0\0\0THERE"[..], &b"MD  \x01\0\0\0"[..])
+        );
         assert_eq!(&outer.body[headers..], b"data");
         assert_eq!(Addressed::from_transmission(&outer).unwrap().message, message);
     }
@@ -125,7 +139,8 @@ fn a_transmission_queue_holds_two_descriptors() {
 
 #[test]
 fn handles_conflict_run_out_and_go_stale() {
-    let (qmgr, connection) = connected("ALTER QMGR MAXHANDS(3); DEF QL(Q); DEF QL(SOLE) NOSHARE; DEF QA(A) TARGET(Q)");
+    let (qmgr, connection) =
+        connected("ALTER QMGR MAXHANDS(3); DEF QL(Q); DEF QL(SOLE) NOSHARE; DEF QA(A) TARGET(Q)");
     let (alias, sole) = (connection.open("A", ANY_USE).unwrap(), connection.open("SOLE", INPUT).unwrap());
     assert_eq!(reason(connection.open("Q", OpenOptions::INPUT_EXCLUSIVE)), 2042);
     assert_eq!(reason(connection.open("SOLE", INPUT)), 2042);
@@ -145,7 +160,12 @@ fn a_model_makes_a_queue_with_its_attributes() {
     let (qmgr, connection) = connected("DEF QM(M) MAXDEPTH(7)");
     let queue = connection.open("M", OUTPUT).unwrap();
     let name = queue.name().to_string();
-    assert!(name.len() == 20 && name.starts_with("AMQ.") && name[4..].bytes().all(|digit| digit.is_ascii_hexdigit()), "{name}");
+    assert!(
+        name.len() == 20
+            && name.starts_with("AMQ.")
+            && name[4..].bytes().all(|digit| digit.is_ascii_hexdigit()),
+        "{name}"
+    );
     assert_eq!(qmgr.shown(&format!("QLOCAL({name})"), "MAXDEPTH").unwrap(), "7");
     let exact = open_model(&connection, "M", "EXACT").unwrap();
     assert_eq!(exact.name().as_str(), "EXACT");

@@ -82,7 +82,10 @@ fn the_backout_count_outlasts_a_crash_and_ignores_browses() {
     }
     qmgr.kill();
     qmgr.start();
-    assert_eq!(qmgr.connect().open("Q", INPUT).unwrap().get(now()).unwrap().message.descriptor.backout_count, 2);
+    assert_eq!(
+        qmgr.connect().open("Q", INPUT).unwrap().get(now()).unwrap().message.descriptor.backout_count,
+        2
+    );
     qmgr.kill();
     qmgr.start();
     assert_eq!(qmgr.depth("Q"), 0);
@@ -94,7 +97,9 @@ fn a_failed_asynchronous_put_fails_its_unit_or_the_flush() {
     let queue = connection.open("Q", ANY_USE).unwrap();
     let overfill = |options| {
         for (body, persistent) in [("a", true), ("b", false), ("c", true)] {
-            queue.put_with(&mut text(body).persistent(persistent), options | PutOptions::ASYNC_RESPONSE).unwrap();
+            queue
+                .put_with(&mut text(body).persistent(persistent), options | PutOptions::ASYNC_RESPONSE)
+                .unwrap();
         }
     };
     overfill(PutOptions::SYNCPOINT);
@@ -115,7 +120,10 @@ fn a_get_outside_syncpoint_is_undone_if_the_caller_never_holds_it() {
     put_all(&connection, "Q", &["precious"]);
     let mut session = SocketSession::connect(qmgr.site.home(), "QM").unwrap();
     let handle = block_on(session.open(Target::queue("Q".parse().unwrap()), INPUT)).unwrap().handle;
-    assert!(matches!(block_on(session.call(Call::Get(handle, now()))), Ok(Answer::Got { unconfirmed: true, .. })));
+    assert!(matches!(
+        block_on(session.call(Call::Get(handle, now()))),
+        Ok(Answer::Got { unconfirmed: true, .. })
+    ));
     drop(session);
     let got = connection.open("Q", INPUT).unwrap().get(waiting()).unwrap();
     assert_eq!((body(&got).as_str(), got.message.descriptor.backout_count), ("precious", 0));
@@ -141,4 +149,15 @@ fn a_restart_keeps_persistent_messages_and_those_of_npmclass_high() {
     qmgr.kill();
     qmgr.start();
     assert_eq!(qmgr.depth("HIGH"), 0);
+}
+
+#[test]
+fn a_get_can_carry_the_commit_before_it() {
+    let (qmgr, connection) = connected("DEF QL(Q)");
+    let queue = connection.open("Q", INPUT).unwrap();
+    put_all(&connection, "Q", &["a", "b"]);
+    assert_eq!([(); 2].map(|()| body(&queue.get(in_syncpoint().after_commit()).unwrap())), ["a", "b"]);
+    qmgr.kill();
+    qmgr.start();
+    assert_eq!(drain(&qmgr.connect().open("Q", INPUT).unwrap()), ["b"]);
 }

@@ -78,7 +78,12 @@ fn every_ignores_readers_and_first_fires_again_when_the_last_one_leaves() {
 fn a_reader_that_dies_or_backs_out_late_leaves_a_trigger() {
     let rig = Rig::new("");
     rig.put(0);
-    let mut reader = rig.qmgr.site.command(&["weir", "get", "QM", "Q", "--wait", "inf", "--correlation-id", "x"]).spawn().unwrap();
+    let mut reader = rig
+        .qmgr
+        .site
+        .command(&["weir", "get", "QM", "Q", "--wait", "inf", "--correlation-id", "x"])
+        .spawn()
+        .unwrap();
     rig.qmgr.wait_for("QLOCAL(Q)", "IPPROCS", "1");
     reader.kill().and_then(|()| reader.wait()).unwrap();
     rig.monitor.as_ref().unwrap().get(waiting()).unwrap();
@@ -126,11 +131,22 @@ fn a_trigger_waits_for_its_unit_of_work() {
         rig.qmgr.mqsc("ALTER QL(Q) TRIGDATA('later')");
         rig.connection.commit().unwrap();
         let message = rig.monitor.as_ref().unwrap().get(now()).unwrap().message;
-        let expected = [b"TM  \x01\0\0\0", format!("{:48}{:48}{:64}\x06\0\0\0{:256}{:128}{:128}", "Q", "P", "t", "true", "e", "u").as_bytes()];
-        assert_eq!(message.body, expected.concat());
+        let expected = [
+            b"TM  \x01\0\0\0",
+            format!("{:48}{:48}{:64}\x06\0\0\0{:256}{:128}{:128}", "Q", "P", "t", "true", "e", "u")
+                .as_bytes(),
+        ]
+        .concat();
+        assert_eq!(message.body, expected);
         let md = message.descriptor;
-        assert_eq!((md.format, md.is_persistent(), md.priority, md.put.application_type), (format::TRIGGER, false, 3, 7));
-        assert_eq!([md.reply_to_qmgr.to_text(), md.put.application.to_text(), md.user.to_text()], ["QM", "QM", ""]);
+        assert_eq!(
+            (md.format, md.is_persistent(), md.priority, md.put.application_type),
+            (format::TRIGGER, false, 3, 7)
+        );
+        assert_eq!(
+            [md.reply_to_qmgr.to_text(), md.put.application.to_text(), md.user.to_text()],
+            ["QM", "QM", ""]
+        );
     }
 }
 
@@ -151,7 +167,8 @@ fn a_trigger_that_does_not_fit_is_dead_lettered_but_not_in_a_loop() {
 
 fn start_monitor(qmgr: &Qmgr) -> Child {
     let mut command = qmgr.site.command(&["runmqtrm", "-m", "QM", "-q", "INIT"]);
-    let monitor = command.current_dir(qmgr.site.file("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let monitor =
+        command.current_dir(qmgr.site.file("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     qmgr.wait_for("QLOCAL(INIT)", "IPPROCS", "1");
     monitor
 }
@@ -165,9 +182,19 @@ fn the_monitor_passes_the_mqtmc2_as_one_argument_of_plain_data() {
     let monitor = start_monitor(&qmgr);
     put_all(&connection, "Q", &[""]);
     weir_harness::wait_until("the program has run", || qmgr.site.file("done").exists());
-    let fields = ["Q", "P", "'\";$(touch hacked)`touch hacked`", "printf \"[%s]\"", "one two >out && mv out done", "u", "QM"];
+    let fields = [
+        "Q",
+        "P",
+        "'\";$(touch hacked)`touch hacked`",
+        "printf \"[%s]\"",
+        "one two >out && mv out done",
+        "u",
+        "QM",
+    ];
     let [queue, process, data, program, environment, user, name] = fields;
-    let tmc2 = format!("TMC    2{queue:48}{process:48}{data:64}    {program:256}{environment:128}{user:128}{name:48}");
+    let tmc2 = format!(
+        "TMC    2{queue:48}{process:48}{data:64}    {program:256}{environment:128}{user:128}{name:48}"
+    );
     assert_eq!(tmc2.len(), 732);
     assert_eq!(fs::read_to_string(qmgr.site.file("done")).unwrap(), format!("[{tmc2}][one][two]"));
     assert!(!qmgr.site.file("hacked").exists());
@@ -177,15 +204,18 @@ fn the_monitor_passes_the_mqtmc2_as_one_argument_of_plain_data() {
     qmgr.site.run(&["endmqm", "-w", "QM"]).ok();
     let output = monitor.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(0));
-    for line in ["Waiting for a trigger message", "printf \"[%s]\" 'TMC    2Q ", "End of application trigger."] {
+    for line in
+        ["Waiting for a trigger message", "printf \"[%s]\" 'TMC    2Q ", "End of application trigger."]
+    {
         assert_contains(String::from_utf8_lossy(&output.stdout), line);
     }
 }
 
 #[test]
 fn the_monitor_dead_letters_what_it_cannot_act_on() {
-    let (qmgr, connection) =
-        connected("DEF QL(INIT); DEF PROCESS(P) APPLICID('false'); DEF QL(Q) TRIGGER TRIGTYPE(EVERY) INITQ(INIT) PROCESS(P)");
+    let (qmgr, connection) = connected(
+        "DEF QL(INIT); DEF PROCESS(P) APPLICID('false'); DEF QL(Q) TRIGGER TRIGTYPE(EVERY) INITQ(INIT) PROCESS(P)",
+    );
     let monitor = start_monitor(&qmgr);
     put_all(&connection, "Q", &["stays"]);
     assert_eq!(next_dead_letter(&connection), 265);

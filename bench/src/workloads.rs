@@ -24,7 +24,12 @@ const fn workload(name: &'static str, title: &'static str, run: fn(&Site) -> f64
 pub const ALL: &[Workload] = &[
     workload("W1", "one producer, each persistent put synced", |site| lone_puts(&warm(site, "QM"))),
     workload("W1-cold", "the same, just after a start", |site| lone_puts(&cold(site, "QM"))),
-    workload("W2", "16 producers and 16 consumers, one message per commit", crowd),
+    workload("W2", "16 producers and 16 consumers, one message per commit", |site| {
+        crowd(site, Commit::WithNextGet)
+    }),
+    workload("W2-apart", "the same, with each commit and get a call of its own", |site| {
+        crowd(site, Commit::Apart)
+    }),
     workload("W3", "one producer and one consumer, 100 messages per commit", |site| {
         batches(site, 300_000, BODY_BYTES, 100)
     }),
@@ -75,28 +80,40 @@ fn produce(qmgr: &Qmgr, queue: &str, messages: &Numbered, numbers: Range<u64>, b
     connection.disconnect()
 }
 
-fn consume(qmgr: &Qmgr, messages: &Numbered, mut count: u64, batch: u64) -> MqResult<()> {
+/// Either way a commit is confirmed before the consumer's next.
+#[derive(Clone, Copy, PartialEq)]
+enum Commit {
+    Apart,
+    WithNextGet,
+}
+
+fn consume(qmgr: &Qmgr, messages: &Numbered, mut count: u64, batch: u64, commit: Commit) -> MqResult<()> {
     let connection = qmgr.connect();
     let queue = connection.open("Q", OpenOptions::INPUT_SHARED)?;
+    let request = GetRequest {
+        commits_first: commit == Commit::WithNextGet,
+        ..GetRequest::new(GetOptions::SYNCPOINT).wait(PATIENCE)
+    };
     while count > 0 {
-        let got =
-            queue.get_many(GetRequest::new(GetOptions::SYNCPOINT).wait(PATIENCE), batch.min(count) as u32)?;
+        let got = queue.get_many(request.clone(), batch.min(count) as u32)?;
         got.iter().for_each(|got| messages.arrive(got));
         count -= got.len() as u64;
-        connection.commit()?;
+        if commit == Commit::Apart || count == 0 {
+            connection.commit()?;
+        }
     }
     Ok(())
 }
 
 fn drain(qmgr: &Qmgr, messages: &Numbered) {
-    consume(qmgr, messages, messages.count(), 1000).unwrap();
+    consume(qmgr, messages, messages.count(), 1000, Commit::Apart).unwrap();
     messages.assert_all_arrived();
 }
 
 fn move_in_batches(qmgr: &Qmgr, messages: &Numbered, batch: u64) {
     thread::scope(|scope| {
         scope.spawn(|| produce(qmgr, "Q", messages, 0..messages.count(), batch).unwrap());
-        consume(qmgr, messages, messages.count(), batch).unwrap();
+        consume(qmgr, messages, messages.count(), batch, Commit::Apart).unwrap();
     });
     messages.assert_all_arrived();
 }
@@ -108,14 +125,14 @@ fn lone_puts(qmgr: &Qmgr) -> f64 {
     rate
 }
 
-fn crowd(site: &Site) -> f64 {
+fn crowd(site: &Site, commit: Commit) -> f64 {
     const EACH: u64 = 5_000;
     let (qmgr, messages) = (&warm(site, "QM"), &Numbered::new(16 * EACH, BODY_BYTES, true));
     rate(messages.count(), || {
         thread::scope(|scope| {
             for first in (0..messages.count()).step_by(EACH as usize) {
                 scope.spawn(move || produce(qmgr, "Q", messages, first..first + EACH, 1).unwrap());
-                scope.spawn(|| consume(qmgr, messages, EACH, 1).unwrap());
+                scope.spawn(move || consume(qmgr, messages, EACH, 1, commit).unwrap());
             }
         });
         messages.assert_all_arrived();

@@ -6,7 +6,7 @@ use weir_wire::FrameError;
 #[derive(Debug, thiserror::Error)]
 pub enum ChannelError {
     #[error("the link failed: {0}")]
-    Link(#[from] FrameError),
+    Link(FrameError),
     #[error("the partner closed the connection")]
     Disconnected,
     #[error("nothing came from the partner for {0} seconds")]
@@ -27,6 +27,15 @@ pub enum ChannelError {
 
 impl From<std::io::Error> for ChannelError {
     fn from(error: std::io::Error) -> Self {
-        Self::Link(error.into())
+        FrameError::from(error).into()
+    }
+}
+
+impl From<FrameError> for ChannelError {
+    fn from(error: FrameError) -> Self {
+        match error {
+            FrameError::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => Self::Disconnected,
+            error => Self::Link(error),
+        }
     }
 }

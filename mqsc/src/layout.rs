@@ -14,7 +14,7 @@ pub fn display_item(attr: Attr, row: &Row, value: &Value) -> String {
         Syntax::Flag if *value == true.into() => attr.to_string(),
         Syntax::Flag => format!("NO{attr}"),
         _ if attr == Attr::CURRENT => words.concat(),
-        Syntax::Numbers if words.is_empty() => format!("{attr}( , )"),
+        Syntax::Numbers if words.iter().all(|word| word == "-1") => format!("{attr}( , )"),
         _ if words.iter().all(String::is_empty) => format!("{attr}( )"),
         Syntax::Names => {
             format!("{attr}({})", words.join(&format!("\n   {:1$},", "", attr.to_string().len())))

@@ -279,7 +279,7 @@ attributes! {
     MREXIT [set(RECEIVING, 3534, Text(128), "")]
     MRRTY [set(RECEIVING, 1544, number(0, 999_999_999), "10")]
     MRTMR [set(RECEIVING, 1545, number(0, 999_999_999), "1000")]
-    MSGAGE [live(QSTATUS, 1227, COUNT)]
+    MSGAGE [live(QSTATUS, 1227, number_or(0, 999_999_999, UNMONITORED))]
     MSGDATA [set(MESSAGE_CHANNELS, 3514, Texts(32), "")]
     MSGDLVSQ [set(LOCAL, 16, choice(DELIVERY), "PRIORITY")]
     MSGEXIT [set(MESSAGE_CHANNELS, 3509, Texts(128), "")]

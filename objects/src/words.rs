@@ -229,3 +229,4 @@ pub const INSTANCE_TYPE: Words = &[("CURRENT", 1011), ("SAVED", 1012)];
 pub const REFRESH_TYPE: Words = &[("CONFIGEV", 1), ("PROXYSUB", 4)];
 pub const RESET_TYPE: Words = &[("STATISTICS", 3)];
 pub const RULE_MATCH: Words = &[("GENERIC", 0), ("EXACT", 2), ("ALL", 3)];
+pub const UNMONITORED: Words = &[("", -1)];

@@ -5,6 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Instant;
 
 use bytes::{Buf, Bytes, BytesMut};
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::net::{RecvFlags, SendFlags};
 use tokio_util::codec::{Decoder, Encoder};
@@ -145,6 +146,8 @@ impl SocketSession {
                 }
             }
         }
+        // A blocked recv is also woken when the server reads our request, which poll is not.
+        retry_on_intr(|| poll(&mut [PollFd::new(stream, PollFlags::IN)], None))?;
         read(RecvFlags::empty())
     }
 }

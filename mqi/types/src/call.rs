@@ -116,6 +116,9 @@ pub struct GetRequest {
     pub bytes_max: u32,
     /// Messages after the first are returned only if they are there already.
     pub count_max: u32,
+    /// Commits the unit of work first, which saves a consumer a round trip. The commit has
+    /// succeeded unless the error is BACKED_OUT or CONNECTION_BROKEN.
+    pub commits_first: bool,
 }
 
 impl GetRequest {
@@ -126,11 +129,16 @@ impl GetRequest {
             wait: Duration::ZERO,
             bytes_max: u32::MAX,
             count_max: 1,
+            commits_first: false,
         }
     }
 
     pub fn wait(self, wait: Duration) -> Self {
         Self { wait, ..self }
+    }
+
+    pub fn after_commit(self) -> Self {
+        Self { commits_first: true, ..self }
     }
 
     pub fn message_id(mut self, id: Id) -> Self {

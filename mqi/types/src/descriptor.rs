@@ -154,6 +154,7 @@ pub mod persistence {
 pub mod application_type {
     pub const UNIX: i32 = 6;
     pub const QMGR: i32 = 7;
+    pub const USER: i32 = 25;
 }
 
 pub mod feedback {

@@ -1,5 +1,6 @@
 //! DISPLAY: which objects, and which of their attributes in what order.
 
+use weir_engine::{ConnectionId, Engine};
 use weir_objects::Attr::{self, *};
 use weir_objects::{
     Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Record, Reply, Value, name_matches,
@@ -20,25 +21,49 @@ pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> 
                 .map(|object| record(object, command)),
         );
     };
-    if Class::STORED.contains(&command.class) {
-        each_chunk(
+    let mut each_connection = |describe: fn(&Engine, ConnectionId) -> Vec<Object>| {
+        host.engine(|engine| engine.connection_ids())
+            .into_iter()
+            .for_each(|id| keep(host.engine(|engine| describe(engine, id))));
+    };
+    match command.class {
+        Class::Conn => each_connection(Engine::connection_status),
+        Class::QStatus if command.kind == Some(Kind::QHandle) => each_connection(Engine::handle_status),
+        Class::QStatus => each_chunk(
             host,
-            command.class,
+            Class::Queue,
             &command.name,
-            |engine, object| vec![engine.with_live_values(object)],
-            &mut keep,
-        );
-    } else {
-        keep(host.statuses(command.class));
+            |engine, queue| engine.queue_status(queue.object_name()),
+            keep,
+        ),
+        class if Class::STORED.contains(&class) => {
+            each_chunk(
+                host,
+                class,
+                &command.name,
+                |engine, object| Some(engine.with_live_values(object)),
+                keep,
+            );
+        }
+        class => keep(host.statuses(class)),
+    }
+    // A queue that nobody has open still has a status.
+    if records.is_empty() && command.kind == Some(Kind::QHandle) && command.filter.is_none() {
+        let named =
+            |queues: Vec<Object>| records.extend(queues.iter().map(|queue| queue.record([QUEUE, TYPE])));
+        let blank = |_: &mut Engine, queue: &Object| {
+            (queue.kind() == Kind::QLocal).then(|| Object::new(Kind::QHandle, queue.name()))
+        };
+        each_chunk(host, Class::Queue, &command.name, blank, named);
     }
     if records.is_empty() { Err(nothing_found(command)) } else { Ok(Reply { notices: Vec::new(), records }) }
 }
 
-fn each_chunk(
+pub(crate) fn each_chunk(
     host: &impl Host,
     class: Class,
     pattern: &str,
-    describe: impl Fn(&mut weir_engine::Engine, &Object) -> Vec<Object>,
+    describe: impl Fn(&mut Engine, &Object) -> Option<Object>,
     mut keep: impl FnMut(Vec<Object>),
 ) {
     let prefix = pattern.split('*').next().unwrap_or_default();
@@ -52,7 +77,7 @@ fn each_chunk(
                 .cloned()
                 .collect();
             after = chunk.last().map(|last| last.key());
-            chunk.iter().flat_map(|object| describe(engine, object)).collect()
+            chunk.iter().filter_map(|object| describe(engine, object)).collect()
         });
         keep(described);
         if after.is_none() {
@@ -86,8 +111,8 @@ fn is_selected(object: &Object, command: &Command) -> bool {
 fn record(object: &Object, command: &Command) -> Record {
     let (kind, class) = (object.kind(), command.class);
     let has_list = !command.shown.is_empty() || command.has(Parameter::Monitor);
-    let is_summary = matches!(class, Class::ChStatus | Class::QmStatus | Class::Conn | Class::Chlauth)
-        || command.name.ends_with('*');
+    let is_summary =
+        matches!(class, Class::ChStatus | Class::QmStatus | Class::Chlauth) || command.name.ends_with('*');
     let shows_all = command.has(Parameter::All) || !has_list && !is_summary;
     let is_shown = |attr: &Attr| {
         shows_all

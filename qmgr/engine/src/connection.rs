@@ -13,6 +13,12 @@ use crate::{Engine, Fetched, Origin, Ticket};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConnectionId(pub u64);
 
+impl std::fmt::Display for ConnectionId {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:016X}", self.0)
+    }
+}
+
 /// Who is connecting, as the server has established it.
 #[derive(Clone, Debug)]
 pub struct Caller {

@@ -193,11 +193,16 @@ impl Engine {
     }
 
     fn take_for_get(&mut self, id: QueueId, position: Position, unit: &mut Unit) -> Option<Held> {
-        self.queue_mut(id).last_get = Some(self.clock.now.wall);
-        self.take(id, position).or_else(|| {
+        let held = self.take(id, position).or_else(|| {
             self.queue_mut(id).depth_by_priority[usize::from(position.priority())] -= 1;
             unit.puts.remove(&(id, position)).map(|put| put.held)
-        })
+        })?;
+        let (now, queue) = (self.clock.now, self.queue_mut(id));
+        let waited = now.monotonic_micros - held.entry.arrived;
+        let [short, long] = queue.queue_time.unwrap_or([waited; 2]);
+        queue.queue_time = Some([short + (waited - short) / 8, long + (waited - long) / 64]);
+        queue.last_get = Some(now.wall);
+        Some(held)
     }
 
     /// For showing what is held, such as the messages that a channel has in doubt.

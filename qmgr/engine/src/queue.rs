@@ -32,6 +32,8 @@ pub(crate) struct Queue {
     pub last_trigger: Micros,
     pub last_put: Option<Timestamp>,
     pub last_get: Option<Timestamp>,
+    /// Microseconds on the queue, averaged over a few gets and over many.
+    pub queue_time: Option<[Micros; 2]>,
 }
 
 #[derive(Default)]
@@ -97,6 +99,7 @@ impl Queue {
             last_trigger: now,
             last_put: None,
             last_get: None,
+            queue_time: None,
         }
     }
 

@@ -41,7 +41,8 @@ impl Engine {
             next_queue_id: QueueId(1),
             initiated: Default::default(),
             connections: Default::default(),
-            next_connection_id: ConnectionId(1),
+            // So that a STOP CONN meant for an earlier run finds nothing.
+            next_connection_id: ConnectionId(setup.seed << 32 | 1),
             waits: Default::default(),
             committing: Default::default(),
             timers: Default::default(),

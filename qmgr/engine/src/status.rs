@@ -2,9 +2,14 @@
 
 use jiff::Timestamp;
 use weir_objects::{Attr, Kind, Object, Value};
-use weir_types::Name;
+use weir_types::{Handle, Name, OpenOptions, application_type};
 
-use crate::Engine;
+use crate::connection::Connection;
+use crate::entry::PRIORITY_MAX;
+use crate::open::OpenObject;
+use crate::queue::Queue;
+use crate::waiting::Wait;
+use crate::{BodyId, ConnectionId, Engine, Origin, Position};
 
 impl Engine {
     /// A definition together with the attributes that are counted, not kept.
@@ -26,6 +31,92 @@ impl Engine {
         }
     }
 
+    /// DISPLAY QSTATUS, for a local queue.
+    pub fn queue_status(&self, name: Name) -> Option<Object> {
+        let (_, queue) = self.queue_named(name).filter(|(_, queue)| queue.settings.kind == Kind::QLocal)?;
+        let qmgr = self.qmgr_object();
+        let setter = if queue.object.is(Attr::MONQ, "QMGR") || qmgr.is(Attr::MONQ, "NONE") {
+            qmgr
+        } else {
+            &queue.object
+        };
+        let level = setter.number(Attr::MONQ).max(0);
+        let monitored = Some(queue).filter(|_| level > 0);
+        let mut status = Object::new(Kind::QStatus, name.as_str())
+            .with(Attr::CURDEPTH, queue.depth())
+            .with(Attr::IPPROCS, queue.opens.input)
+            .with(Attr::OPPROCS, queue.opens.output)
+            .with(Attr::UNCOM, queue.held)
+            .with(Attr::MEDIALOG, "")
+            .with(Attr::MONQ, level)
+            .with(Attr::MSGAGE, monitored.map_or(-1, |queue| self.oldest_age_seconds(queue)))
+            .with(
+                Attr::QTIME,
+                Value::Numbers(monitored.and_then(|queue| queue.queue_time).unwrap_or([-1; 2]).into()),
+            );
+        self.set_date(
+            &mut status,
+            (Attr::LGETDATE, Attr::LGETTIME),
+            monitored.and_then(|queue| queue.last_get),
+        );
+        self.set_date(
+            &mut status,
+            (Attr::LPUTDATE, Attr::LPUTTIME),
+            monitored.and_then(|queue| queue.last_put),
+        );
+        Some(status)
+    }
+
+    fn oldest_age_seconds(&self, queue: &Queue) -> i64 {
+        let firsts = (0..=PRIORITY_MAX)
+            .filter_map(|priority| queue.ready.first_from(Position::new(priority, BodyId(0))));
+        firsts.map(|(_, entry)| (self.clock.micros() - entry.arrived) / 1_000_000).max().unwrap_or(0)
+    }
+
+    pub fn connection_ids(&self) -> Vec<ConnectionId> {
+        let mut ids: Vec<_> = self.connections.keys().copied().collect();
+        ids.sort();
+        ids
+    }
+
+    /// DISPLAY CONN: the connection, then each of its handles.
+    pub fn connection_status(&self, id: ConnectionId) -> Vec<Object> {
+        let Some(connection) = self.connections.get(&id) else { return Vec::new() };
+        let name = id.to_string();
+        let unit_state = if connection.unit.len() == 0 { "NONE" } else { "ACTIVE" };
+        let own =
+            with_caller(Object::new(Kind::Conn, &name), connection).with_word(Attr::UOWSTATE, unit_state);
+        let handles = connection.handles.iter().map(|(&handle, object)| {
+            with_handle_state(Object::new(Kind::ConnHandle, &name), connection, handle)
+                .with(Attr::OBJNAME, object.key.name.as_str())
+                .with_word(Attr::OBJTYPE, object.key.class.into())
+                .with(Attr::OPENOPTS, object.options.bits())
+        });
+        [own].into_iter().chain(handles).collect()
+    }
+
+    /// DISPLAY QSTATUS TYPE(HANDLE), for the queues that one connection has open.
+    pub fn handle_status(&self, id: ConnectionId) -> Vec<Object> {
+        let Some(connection) = self.connections.get(&id) else { return Vec::new() };
+        let describe = |(&handle, object): (&Handle, &OpenObject)| {
+            let queue =
+                self.queues.get(&object.route.as_ref().filter(|_| object.invalid.is_none())?.target())?;
+            let has = |option| object.options.contains(option);
+            let inputs = [(OpenOptions::INPUT_SHARED, "SHARED"), (OpenOptions::INPUT_EXCLUSIVE, "EXCL")];
+            let status = with_caller(Object::new(Kind::QHandle, queue.settings.name.as_str()), connection)
+                .with_word(
+                    Attr::INPUT,
+                    inputs.iter().find(|(option, _)| has(*option)).map_or("NO", |(_, word)| word),
+                )
+                .with(Attr::BROWSE, has(OpenOptions::BROWSE))
+                .with(Attr::INQUIRE, has(OpenOptions::INQUIRE))
+                .with(Attr::OUTPUT, has(OpenOptions::OUTPUT))
+                .with(Attr::SET, has(OpenOptions::SET));
+            Some(with_handle_state(status, connection, handle))
+        };
+        connection.handles.iter().filter_map(describe).collect()
+    }
+
     /// CURDEPTH, or 0 if there is no such queue.
     pub fn depth(&self, queue: Name) -> u32 {
         self.queue_named(queue).map_or(0, |(_, queue)| queue.depth())
@@ -44,4 +135,28 @@ impl Engine {
     pub fn set_date(&self, object: &mut Object, attrs: (Attr, Attr), moment: Option<Timestamp>) {
         self.clock.set_date(object, attrs, moment);
     }
+}
+
+fn with_caller(status: Object, connection: &Connection) -> Object {
+    let caller = &connection.caller;
+    let (channel, address) = caller.channel.clone().unwrap_or_default();
+    let (user, application_type) = match &caller.origin {
+        Origin::User(user) => (&**user, application_type::USER),
+        Origin::Qmgr | Origin::Partner(_) => ("", application_type::QMGR),
+    };
+    status
+        .with(Attr::APPLTAG, &*caller.application.to_text())
+        .with(Attr::APPLDESC, "")
+        .with(Attr::APPLTYPE, application_type)
+        .with(Attr::CHANNEL, channel)
+        .with(Attr::CONNAME, address)
+        .with(Attr::PID, caller.process_id)
+        .with(Attr::USERID, user)
+}
+
+fn with_handle_state(status: Object, connection: &Connection, handle: Handle) -> Object {
+    status.with(
+        Attr::HSTATE,
+        matches!(connection.wait, Wait::Waiting { handle: waiting, .. } if waiting == handle),
+    )
 }

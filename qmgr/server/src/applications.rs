@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
+use tokio::net::unix::UCred;
 use tokio::net::{UnixListener, UnixStream};
 use tokio::task::coop::consume_budget;
 use tokio::time::{sleep, timeout};
@@ -14,13 +15,14 @@ use weir_engine::{Caller, Origin};
 use weir_types::{Answer, Call, MqResult, Reason, Session, Text};
 use weir_wire::{Codec, Connect, FrameError, Greeting, Request, Response};
 
+use crate::local_stream::LocalStream;
 use crate::session::LocalSession;
 use crate::{Server, commands, log};
 
 const GREETING_TIME_MAX: Duration = Duration::from_secs(10);
 pub const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-type Frames = Framed<UnixStream, Codec<Request>>;
+type Frames = Framed<LocalStream, Codec<Request>>;
 
 pub async fn accept(server: Arc<Server>, listener: UnixListener) {
     let uid = rustix::process::geteuid().as_raw();
@@ -39,9 +41,12 @@ pub async fn accept(server: Arc<Server>, listener: UnixListener) {
 }
 
 async fn serve(server: Arc<Server>, stream: UnixStream, owner: (u32, Arc<str>)) {
+    let Ok((peer, stream)) = stream.peer_cred().and_then(|peer| Ok((peer, LocalStream::new(stream)?))) else {
+        return;
+    };
     let mut frames = Framed::new(stream, Codec::greeting());
     let Ok(Some(greeting)) = timeout(GREETING_TIME_MAX, frames.next()).await else { return };
-    let admitted = admit(frames.get_ref(), greeting, owner)
+    let admitted = admit(peer, greeting, owner)
         .and_then(|caller| Ok((caller.application, LocalSession::connect(&server.hub, caller)?)));
     let answer = admitted.as_ref().map(|_| Answer::Done).map_err(Clone::clone);
     let ended = match (frames.send(&Response::Call(answer)).await, admitted) {
@@ -58,13 +63,10 @@ async fn serve(server: Arc<Server>, stream: UnixStream, owner: (u32, Arc<str>)) 
 }
 
 fn admit(
-    stream: &UnixStream,
+    peer: UCred,
     greeting: Result<Greeting, FrameError>,
     (owner, user): (u32, Arc<str>),
 ) -> MqResult<Caller> {
-    let peer = stream
-        .peer_cred()
-        .map_err(|error| Reason::NOT_AUTHORIZED.because(format!("the caller is unknown: {error}")))?;
     if peer.uid() != owner {
         let cause =
             format!("user id {} may not connect: only {user}, who runs the queue manager, may", peer.uid());

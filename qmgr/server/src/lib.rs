@@ -11,6 +11,7 @@ mod folder;
 mod hub;
 mod initiator;
 mod listeners;
+mod local_stream;
 mod log;
 mod receiving;
 mod run;

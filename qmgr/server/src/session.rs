@@ -56,6 +56,10 @@ impl LocalSession {
     }
 
     async fn answer_get(&mut self, handle: Handle, request: GetRequest) -> MqResult<Answer> {
+        if request.commits_first {
+            self.enter(Call::Commit).0?;
+            self.until_durable().await;
+        }
         loop {
             let mut fetched = match self.enter(Call::Get(handle, request.clone())).0? {
                 Outcome::Answer(answer) => return Ok(answer),

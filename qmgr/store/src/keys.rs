@@ -5,6 +5,7 @@ use serde::Serialize;
 use weir_engine::{BodyId, Position, QueueId, Record};
 
 pub const IDENTITY: &[u8] = b"0";
+pub const BATCH_COUNT: &[u8] = b"1";
 pub const OBJECT: u8 = b'a';
 const ENTRY: u8 = b'e';
 const SENDER: u8 = b'n';

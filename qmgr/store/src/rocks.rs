@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rocksdb::{
     BlockBasedOptions, Cache, DB, DBRecoveryMode, LogLevel, Options, ReadOptions, WriteBatch, WriteOptions,
@@ -23,6 +24,9 @@ pub struct RocksStore {
     folder: PathBuf,
     id: StoreId,
     watermark: Watermark,
+    /// Each batch stores its own number. RocksDB's sequence number will not do: it goes back when
+    /// recovery finds that the last writes cancelled each other.
+    batch_count: AtomicU64,
 }
 
 struct Encoder {
@@ -38,7 +42,7 @@ impl RocksStore {
         options.create_if_missing(true);
         let db = DB::open(&options, folder.join("db")).map_err(io::Error::other)?;
         let watermark = Watermark::create(&folder.join("synced"))?;
-        let store = Self { db, folder: folder.into(), id, watermark };
+        let store = Self { db, folder: folder.into(), id, watermark, batch_count: 0.into() };
         let mut batch = WriteBatch::new();
         batch.put(keys::IDENTITY, encode(&(FORMAT_VERSION, id), &mut Vec::new()));
         store.commit(batch)?;
@@ -53,15 +57,17 @@ impl RocksStore {
             DB::open_for_read_only(&options(), folder.join("db"), false).map_err(io::Error::other)?;
         let id = identity(&survey)?;
         let watermark = Watermark::open(&folder.join("synced"))?;
-        let (recoverable, promised) = (survey.latest_sequence_number(), watermark.read()?);
+        let stored = survey.get(keys::BATCH_COUNT).map_err(io::Error::other)?.unwrap_or_default();
+        let (recoverable, promised): (u64, _) =
+            (postcard::from_bytes(&stored).map_err(unreadable)?, watermark.read()?);
         if recoverable < promised {
             return Err(io::Error::other(format!(
-                "the store's log is damaged: {promised} writes were synced, and only {recoverable} can be read back"
+                "the store's log is damaged: {promised} batches were synced, and only {recoverable} can be read back"
             )));
         }
         drop(survey);
         let db = DB::open(&options(), folder.join("db")).map_err(io::Error::other)?;
-        Ok(Self { db, folder: folder.into(), id, watermark })
+        Ok(Self { db, folder: folder.into(), id, watermark, batch_count: recoverable.into() })
     }
 
     pub fn id(&self) -> StoreId {
@@ -77,11 +83,13 @@ impl RocksStore {
         Ok(disk.f_bavail.saturating_mul(disk.f_frsize) < RESERVE_BYTES)
     }
 
-    fn commit(&self, batch: WriteBatch) -> io::Result<()> {
+    fn commit(&self, mut batch: WriteBatch) -> io::Result<()> {
+        let count = self.batch_count.fetch_add(1, Relaxed) + 1;
+        batch.put(keys::BATCH_COUNT, encode(&count, &mut Vec::new()));
         let mut synced = WriteOptions::default();
         synced.set_sync(true);
         self.db.write_opt(batch, &synced).map_err(io::Error::other)?;
-        self.watermark.write(self.db.latest_sequence_number())
+        self.watermark.write(count)
     }
 
     fn scan(

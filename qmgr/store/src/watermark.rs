@@ -1,4 +1,4 @@
-//! The last synced sequence number, kept outside RocksDB's log. Point-in-time recovery drops
+//! The count of synced batches, kept outside RocksDB's log. Point-in-time recovery drops
 //! everything after a damaged record without a word, and this is how we notice.
 
 use std::fs::File;
@@ -22,13 +22,13 @@ impl Watermark {
         let mut copies = [[0; 8]; 2];
         let length = self.0.read_at(copies.as_flattened_mut(), 0)?;
         match copies.map(u64::from_le_bytes) {
-            [sequence, check] if length == 16 && sequence == !check => Ok(sequence),
+            [count, check] if length == 16 && count == !check => Ok(count),
             _ => Err(io::Error::other("the store's file `synced` is damaged")),
         }
     }
 
-    pub fn write(&self, sequence: u64) -> io::Result<()> {
-        self.0.write_all_at([sequence, !sequence].map(u64::to_le_bytes).as_flattened(), 0)
+    pub fn write(&self, count: u64) -> io::Result<()> {
+        self.0.write_all_at([count, !count].map(u64::to_le_bytes).as_flattened(), 0)
     }
 
     pub fn sync(&self) -> io::Result<()> {

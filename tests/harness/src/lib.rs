@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use weir_client::{Connection, Home};
 
 /// Far longer than anything should take: it only keeps a failing test from hanging.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Polls until `condition` holds.
 #[track_caller]
