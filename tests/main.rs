@@ -3,6 +3,7 @@
 mod channels;
 mod control;
 mod crashes;
+mod message_dumps;
 mod messages;
 mod mqsc;
 mod names;

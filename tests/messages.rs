@@ -121,7 +121,7 @@ fn start_waiting(qmgr: &Qmgr, options: OpenOptions, request: GetRequest) -> mpsc
     };
     let (before, queue, (sender, receiver)) =
         (waiters(), qmgr.connect().open("Q", options).unwrap(), mpsc::channel());
-    thread::spawn(move || sender.send(queue.get(request.wait(PATIENCE))));
+    thread::spawn(move || sender.send(queue.get(request.wait(PATIENCE))).is_ok());
     wait_until("the get waits", || waiters() > before);
     receiver
 }

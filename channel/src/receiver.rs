@@ -92,6 +92,7 @@ impl<T: Transport> Caller<T> {
                 terms,
                 committed,
                 uncommitted: 0,
+                uncommitted_bytes: 0,
             };
             receiver.publish(State::Running);
             receiver.receive(&mut inbox).await
@@ -110,6 +111,7 @@ struct Receiver<'a, S> {
     terms: Terms,
     committed: Progress,
     uncommitted: u64,
+    uncommitted_bytes: u64,
 }
 
 impl<S: ChannelSession> Receiver<'_, S> {
@@ -177,6 +179,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
             self.publish(State::Running);
         }
         self.uncommitted += 1;
+        self.uncommitted_bytes += addressed.message.body.len() as u64;
         Ok(())
     }
 
@@ -187,6 +190,11 @@ impl<S: ChannelSession> Receiver<'_, S> {
         let count = std::mem::take(&mut self.uncommitted);
         self.committed = self.committed.after(count);
         let synced = self.session.commit_received(self.sender, self.committed)?;
+        self.session.count_batch(
+            count,
+            std::mem::take(&mut self.uncommitted_bytes),
+            count == u64::from(self.terms.batch_size),
+        );
         self.outbox.send_after(Some(synced), vec![Frame::Committed(self.committed.count)]);
         let mut status = self.status.lock();
         status.messages += count;

@@ -285,6 +285,11 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
                 || batch_bytes >= bytes_max
                 || frames.len() + 1 == total;
             if ends_batch {
+                self.session.count_batch(
+                    batch_length.into(),
+                    batch_bytes as u64,
+                    batch_length == self.terms.batch_size,
+                );
                 (batches, batch_length, batch_bytes) = (batches + 1, 0, 0);
             }
             frames.push(Frame::Message { addressed, ends_batch });

@@ -24,6 +24,8 @@ pub trait ChannelSession: Session {
     /// In the unit of work: reports the message, and dead-letters or discards it.
     fn set_aside(&mut self, addressed: &Addressed, reason: i32, use_dlq: bool) -> MqResult<()>;
     fn count_discard(&mut self);
+    /// For the channel's statistics.
+    fn count_batch(&mut self, messages: u64, bytes: u64, is_full: bool);
 
     /// The sender's state, and how many messages it has in doubt.
     fn sender_state(&self, channel: Name) -> (SenderState, u64);

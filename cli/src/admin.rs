@@ -1,6 +1,7 @@
 //! A connection that runs administration commands.
 
-use weir_client::{Home, MqResult, Reason, SocketSession};
+use weir_admin::Order;
+use weir_client::{Home, MqResult, Name, Reason, SocketSession};
 use weir_objects::{Command, Reply};
 
 pub struct Admin(SocketSession);
@@ -10,9 +11,18 @@ impl Admin {
         SocketSession::connect(home, qmgr).map(Self)
     }
 
-    /// They run in order, and share one sync.
-    pub fn run_all<'a>(&mut self, commands: impl IntoIterator<Item = &'a Command>) -> MqResult<Vec<Reply>> {
-        let replies = self.0.administer(commands.into_iter().map(weir_wire::to_bytes).collect())?;
+    pub fn qmgr(&self) -> Name {
+        self.0.qmgr()
+    }
+
+    pub fn run(&mut self, command: Command) -> MqResult<Reply> {
+        Ok(self.send([Order::Run(command)])?.remove(0))
+    }
+
+    /// They run in order and share one sync, and each has a reply.
+    pub fn send(&mut self, orders: impl IntoIterator<Item = Order>) -> MqResult<Vec<Reply>> {
+        let replies =
+            self.0.administer(orders.into_iter().map(|order| weir_wire::to_bytes(&order)).collect())?;
         let join = |mut whole: Reply, part: &[u8]| {
             let part: Reply = weir_wire::from_bytes(part)
                 .map_err(|error| Reason::UNEXPECTED_ERROR.because(error.to_string()))?;

@@ -7,7 +7,7 @@ use clap::Parser;
 use weir_client::{Home, Name};
 use weir_server::{Folder, Stop};
 
-use crate::{ibm, lifecycle, messages, mqsc, trigger_monitor};
+use crate::{events, ibm, lifecycle, messages, mqsc, trigger_monitor};
 
 /// An MQSeries-style queue manager. Queue managers live in $WEIR_HOME.
 #[derive(Parser)]
@@ -59,6 +59,10 @@ pub enum Weir {
     },
     /// Run MQSC commands
     Mqsc(mqsc::Arguments),
+    /// Make a queue manager match a script, all or nothing
+    Apply(mqsc::Apply),
+    /// Print event and statistics messages
+    Events(events::Events),
     /// Put messages: the arguments, or else each line of standard input
     Put(messages::Put),
     /// Get messages and print them, one to a line
@@ -115,6 +119,8 @@ impl Weir {
                 }
             }
             Self::Mqsc(arguments) => return Ok(arguments.run(&home)),
+            Self::Apply(apply) => return apply.run(&home),
+            Self::Events(events) => events.run(&home)?,
             Self::Put(put) => put.run(&home)?,
             Self::Get(read) => read.get(&home)?,
             Self::Browse(read) => read.browse(&home)?,

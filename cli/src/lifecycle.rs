@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use weir_client::{Home, Name};
-use weir_objects::{Attr, Value};
 use weir_server::{Folder, LifecycleError, Stop};
 
 /// What a detached queue manager says to the process that started it.
@@ -18,10 +17,10 @@ const ALREADY_RUNNING: u8 = 5;
 pub fn create(
     home: &Home,
     name: Name,
-    settings: &[(Attr, Value)],
+    commands: &[weir_objects::Command],
     is_default: bool,
 ) -> Result<Folder, LifecycleError> {
-    let folder = Folder::create(home, name, settings)?;
+    let folder = Folder::create(home, name, commands)?;
     if is_default {
         folder.make_default()?;
     }

@@ -3,6 +3,7 @@
 
 mod admin;
 mod arguments;
+mod events;
 mod ibm;
 mod lifecycle;
 mod messages;

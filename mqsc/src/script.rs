@@ -189,6 +189,12 @@ impl<R: Read> Script<R> {
         Self { reader: BufReader::with_capacity(COMMAND_BYTES_MAX, decoded), assembler: Assembler::default() }
     }
 
+    /// The statements that hold commands, as far as END.
+    pub fn commands(self) -> impl Iterator<Item = io::Result<Statement>> {
+        self.take_while(|read| !read.as_ref().is_ok_and(Statement::is_end))
+            .filter(|read| !read.as_ref().is_ok_and(Statement::is_empty))
+    }
+
     /// The next statement, if it can be had without waiting for input.
     pub fn next_at_hand(&mut self) -> io::Result<Option<Statement>> {
         while self.assembler.finished.is_empty() && self.reader.buffer().contains(&b'\n') {

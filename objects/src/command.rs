@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use weir_types::Name;
 
 use crate::{
-    Attr, Class, Filter, Form, Kind, MessageId, NameRule, Notice, Parameter, Row, Syntax, Value, Verb,
+    Attr, Class, Filter, Form, Kind, MessageId, NameRule, Notice, Object, Parameter, Row, Syntax, Value, Verb,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +39,18 @@ impl Command {
     pub fn with(mut self, parameter: Parameter, value: impl Into<Value>) -> Self {
         self.parameters.push((parameter, value.into()));
         self
+    }
+
+    pub fn applied_to(&self, object: Object) -> Object {
+        self.settings.iter().fold(object, |object, (attr, value)| object.with(*attr, value.clone()))
+    }
+
+    pub fn without_secrets(&self) -> Self {
+        let is_secret = |attr| matches!(self.row(attr).map(|row| row.syntax), Some(Syntax::Secret(_)));
+        Self {
+            settings: self.settings.iter().filter(|(attr, _)| !is_secret(*attr)).cloned().collect(),
+            ..self.clone()
+        }
     }
 
     pub fn form(&self) -> Option<&'static Form> {

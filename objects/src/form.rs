@@ -85,7 +85,7 @@ pub static FORMS: &[Form] = &[
     form(Alter, Class::Qmgr, 1, Nameless, &[Force]),
     form(Display, Class::Qmgr, 2, Nameless, &[All]),
     form(Ping, Class::Qmgr, 40, Nameless, &[]),
-    form(Refresh, Class::Qmgr, 16, Nameless, &[RefreshType]),
+    form(Refresh, Class::Qmgr, 16, Nameless, &[RefreshType, RefreshedType, RefreshedName]),
     form(Reset, Class::Qmgr, 92, Nameless, &[ResetType]),
     form(Suspend, Class::Qmgr, 72, Nameless, &[Cluster, ClusterList, Mode]),
     form(Resume, Class::Qmgr, 71, Nameless, &[Cluster, ClusterList]),

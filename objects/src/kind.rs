@@ -68,6 +68,15 @@ impl Class {
         }
     }
 
+    /// The MQOT_ value, or 0 if there is none.
+    pub fn object_type(self) -> i32 {
+        match self {
+            Self::Chlauth => 1016,
+            Self::Authrec => 1022,
+            _ => crate::Parameter::ObjectType.syntax().number_of(self.into()).unwrap_or(0) as i32,
+        }
+    }
+
     /// The attribute that tells the class's kinds apart.
     pub fn type_attribute(self) -> Option<Attr> {
         match self {

@@ -3,12 +3,14 @@
 
 mod attribute;
 mod command;
+pub mod effect;
 mod filter;
 mod form;
 mod kind;
 mod notice;
 mod object;
 mod parameter;
+pub mod pcf;
 mod protection;
 mod syntax;
 mod table;

@@ -121,7 +121,10 @@ messages! {
     WillRefuse: "WEIR0002W", 0, "A setting asks for a protection that Weir lacks.";
     LessSafe: "WEIR0003W", 0, "A setting undoes a safe default.";
 
-    NotAuthorized: "AMQ8135E", 2035, "Not authorized.";
+    ToCreate: "WEIR0020I", 0, "Create";
+    ToChange: "WEIR0021I", 0, "Change";
+    ToDelete: "WEIR0022I", 0, "Delete";
+
     QueueNotEmpty: "AMQ8143E", 2055, "Weir queue not empty.";
     NotFound: "AMQ8147E", 2085, "Weir object not found.";
     InUse: "AMQ8148E", 4004, "Weir object in use.";
@@ -149,6 +152,9 @@ messages! {
     ServiceActive: "WEIR0012W", 3251, "Service already active.";
     ServiceNotActive: "WEIR0013W", 3253, "Service not active.";
     ServiceFailed: "WEIR0014E", 3176, "The service's program could not be started.";
+    NoStartCommand: "WEIR0023E", 3262, "The service has no start command.";
+    NoStopCommand: "WEIR0024E", 3263, "The service has no stop command.";
+    ConnectionNotStopped: "WEIR0025E", 3260, "Connection not stopped.";
     NoServiceStatus: "AMQ8147E", 3252, "Weir object not found.";
     RuleExists: "WEIR0015E", 3337, "Channel authentication record already exists.";
     RuleNotFound: "WEIR0016E", 3338, "Channel authentication record not found.";

@@ -62,6 +62,12 @@ impl Object {
         copy
     }
 
+    /// The values that a kind of status shares with this definition.
+    pub fn as_status(&self, kind: Kind) -> Self {
+        let shared = kind.attributes().iter().filter_map(|&(attr, _)| Some((attr, self.public(attr)?)));
+        Record { kind, values: shared.collect() }.into()
+    }
+
     pub fn renamed(self, name: &str) -> Self {
         let attr = self.kind.class().name_attribute();
         self.with(attr, name)

@@ -30,6 +30,13 @@ macro_rules! parameters {
     };
 }
 
+impl Parameter {
+    /// For a word written in the source: any other panics.
+    pub fn value_of(self, word: &str) -> crate::Value {
+        self.syntax().parse(&[word]).expect("the word is one of the parameter's")
+    }
+}
+
 parameters! {
     All: "ALL", 0, Flag;
     AuthAdd: "AUTHADD", 1116, Choices(AUTHORITY);
@@ -53,6 +60,8 @@ parameters! {
     Principal: "PRINCIPAL", 3065, Texts(1024);
     Profile: "PROFILE", 3067, Text(48);
     Purge: "PURGE", 1007, Flag;
+    RefreshedName: "NAME", 3046, Text(48);
+    RefreshedType: "OBJECT", 1016, choice(REFRESHED_TYPE);
     RefreshType: "TYPE", 1078, choice(REFRESH_TYPE);
     Replace: "REPLACE", 1006, Flag;
     ResetType: "TYPE", 1086, choice(RESET_TYPE);

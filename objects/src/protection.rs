@@ -1,11 +1,21 @@
 //! Protections that a definition can ask for and Weir lacks. They are stored and displayed, and
 //! whatever they would guard refuses to run.
 
-use crate::{Attr, Class, Kind, Object};
+use crate::{Attr, Class, Kind, MessageId, Notice, Object};
 
 const CIPHERS: [&str; 5] = ["", "ANY", "ANY_TLS12_OR_HIGHER", "ANY_TLS13", "ANY_TLS13_OR_HIGHER"];
 
 impl Object {
+    /// Why a channel with this definition can never be started, if it cannot.
+    pub fn unable_to_start(&self) -> Option<Notice> {
+        match self.kind() {
+            kind @ (Kind::Rqstr | Kind::Clntconn | Kind::Clussdr | Kind::Amqp) => {
+                Some(MessageId::Unsupported.with(format!("A {kind} channel cannot be started.")))
+            }
+            _ => None,
+        }
+    }
+
     /// Why the attribute's value keeps message channels from running, if it does.
     pub fn lacking_protection(&self, attr: Attr) -> Option<&'static str> {
         let is_channel = matches!(self.kind(), Kind::Sdr | Kind::Svr | Kind::Rcvr | Kind::Rqstr);

@@ -230,3 +230,15 @@ pub const REFRESH_TYPE: Words = &[("CONFIGEV", 1), ("PROXYSUB", 4)];
 pub const RESET_TYPE: Words = &[("STATISTICS", 3)];
 pub const RULE_MATCH: Words = &[("GENERIC", 0), ("EXACT", 2), ("ALL", 3)];
 pub const UNMONITORED: Words = &[("", -1)];
+pub const REFRESHED_TYPE: Words = &[
+    ("ALL", 1001),
+    ("QUEUE", 1),
+    ("NAMELIST", 2),
+    ("PROCESS", 3),
+    ("QMGR", 5),
+    ("CHANNEL", 6),
+    ("AUTHINFO", 7),
+    ("TOPIC", 8),
+    ("LISTENER", 11),
+    ("SERVICE", 12),
+];

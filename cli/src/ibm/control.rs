@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, anyhow};
 use clap::{ArgAction, Args};
 use weir_client::{Home, Name, NameError};
-use weir_objects::{Attr, Kind};
+use weir_objects::{Attr, Class, Command, Kind, Verb};
 use weir_server::{Folder, RunState, Stop};
 
 use crate::lifecycle;
@@ -47,6 +47,12 @@ pub struct Crtmqm {
     /// MAXUMSGS
     #[arg(short = 'x')]
     uncommitted: Option<String>,
+    /// Define a listener on this port, which starts with the queue manager
+    #[arg(short = 'p')]
+    port: Option<u16>,
+    /// An MQSC script, or a folder of them, to run at every start
+    #[arg(long = "ic", value_name = "PATH")]
+    start_script: Option<std::path::PathBuf>,
     /// Make it the default queue manager
     #[arg(short = 'q')]
     is_default: bool,
@@ -81,13 +87,27 @@ impl Crtmqm {
         let name = Some(self.name.parse::<Name>()?)
             .filter(|name| !name.is_blank())
             .ok_or(NameError::Character(' '))?;
-        lifecycle::create(home, name, &settings, self.is_default)?;
+        let mut commands = vec![Command { settings, ..Command::new(Verb::Alter, Class::Qmgr, "") }];
+        if let Some(port) = self.port {
+            commands.extend(weir_mqsc::parse_all(&format!(
+                "DEFINE LISTENER(SYSTEM.LISTENER.TCP.1) CONTROL(QMGR) PORT({port})"
+            ))?);
+        }
+        let script = self
+            .start_script
+            .map(|path| path.canonicalize().with_context(|| format!("-ic {}", path.display())))
+            .transpose()?;
+        let folder = lifecycle::create(home, name, &commands, self.is_default)?;
+        script.iter().try_for_each(|path| folder.set_start_script(path))?;
         self.progress.say(name, "created")
     }
 }
 
 #[derive(Args)]
 pub struct Strmqm {
+    /// Ignored: Weir has no standby instances
+    #[arg(short = 'x')]
+    _permit_standby: bool,
     /// Put the SYSTEM objects back as they were created, and do not start
     #[arg(short = 'c')]
     restore_defaults: bool,
@@ -236,5 +256,51 @@ impl Dspmq {
             }
         }
         Ok(if self.active { 5 } else { 0 })
+    }
+}
+
+#[derive(Args)]
+pub struct Dspmqver {
+    /// The sum of the fields to show: 1 name, 2 version, 4 level, 8 build type, 16 platform, 32 mode,
+    /// 64 system, 128 installation path, 256 installation description, 512 installation name,
+    /// 1024 command level, 2048 primary, 4096 data path, 8192 licence
+    #[arg(short = 'f', default_value_t = u32::MAX, hide_default_value = true)]
+    fields: u32,
+    /// Leave out the titles
+    #[arg(short = 'b')]
+    bare: bool,
+    /// Ignored: Weir is one component, in one installation
+    #[arg(short = 'p')]
+    _components: Option<u32>,
+    /// Ignored, as -p is
+    #[arg(short = 'a', visible_short_aliases = ['i', 'v'], action = ArgAction::Count)]
+    _all: u8,
+}
+
+impl Dspmqver {
+    /// Version is the level of IBM MQ that scripts may assume, and Level is Weir's own.
+    pub fn run(self, home: &Home) -> anyhow::Result<()> {
+        let system = rustix::system::uname();
+        let fields = [
+            (1, "Name", "Weir".to_owned()),
+            (2, "Version", "9.4.0.0".into()),
+            (4, "Level", format!("weir-{}", env!("CARGO_PKG_VERSION"))),
+            (8, "BuildType", "Production".into()),
+            (16, "Platform", format!("Weir for Linux ({} platform)", std::env::consts::ARCH)),
+            (32, "Mode", "64-bit".into()),
+            (64, "O/S", format!("Linux {}", system.release().to_string_lossy())),
+            (512, "InstName", "Weir".into()),
+            (256, "InstDesc", String::new()),
+            (2048, "Primary", "Yes".into()),
+            (128, "InstPath", weir_server::installation().display().to_string()),
+            (4096, "DataPath", home.path().display().to_string()),
+            (1024, "MaxCmdLevel", "940".into()),
+            (8192, "LicenseType", "Apache-2.0".into()),
+        ];
+        for (_, title, value) in fields.iter().filter(|(bit, ..)| self.fields & bit != 0) {
+            let title = if self.bare { String::new() } else { format!("{:13}", format!("{title}:")) };
+            writeln!(io::stdout(), "{title}{value}")?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,10 @@
 //! The programs that bear IBM MQ's names, with its flags and exit codes.
 
+mod amqsbcg;
 mod control;
+mod dmpmqcfg;
+mod dmpmqmsg;
+mod listeners;
 mod samples;
 
 use clap::{CommandFactory, Parser};
@@ -26,6 +30,18 @@ enum Program {
     Dltmqm(control::Dltmqm),
     /// Display queue managers
     Dspmq(control::Dspmq),
+    /// Display the version
+    Dspmqver(control::Dspmqver),
+    /// Dump a queue manager's definitions as MQSC
+    Dmpmqcfg(dmpmqcfg::Dmpmqcfg),
+    /// Copy or move messages between queues and files
+    Dmpmqmsg(Box<dmpmqmsg::Dmpmqmsg>),
+    /// Keep a port open for a queue manager
+    Runmqlsr(listeners::Runmqlsr),
+    /// End a queue manager's runmqlsr programs
+    Endmqlsr(listeners::Endmqlsr),
+    /// Browse a queue, showing each descriptor and the data in hexadecimal
+    Amqsbcg(amqsbcg::Amqsbcg),
     /// Run MQSC commands
     Runmqsc(mqsc::Runmqsc),
     /// Run a trigger monitor
@@ -60,6 +76,8 @@ pub fn run(name: &str) -> u8 {
                 "runmqsc" | "runmqtrm" => 20,
                 "amqsput" | "amqsget" => 99,
                 "crtmqm" | "strmqm" | "endmqm" | "dltmqm" => 39,
+                "dmpmqmsg" => 254,
+                "amqsbcg" => 4,
                 _ => BAD_ARGUMENTS,
             };
         }
@@ -106,6 +124,12 @@ impl Program {
             Self::Endmqm(program) => program.run(&home)?,
             Self::Dltmqm(program) => program.run(&home)?,
             Self::Dspmq(program) => return program.run(&home),
+            Self::Dspmqver(program) => program.run(&home)?,
+            Self::Dmpmqcfg(program) => program.run(&home)?,
+            Self::Dmpmqmsg(program) => return program.run(&home),
+            Self::Runmqlsr(program) => program.run(&home)?,
+            Self::Endmqlsr(program) => program.run(&home)?,
+            Self::Amqsbcg(program) => return program.run(&home),
             Self::Runmqsc(program) => return program.run(&home),
             Self::Runmqtrm { qmgr, initiation_queue } => {
                 return Ok(trigger_monitor::run(&home, &qmgr, initiation_queue));

@@ -1,10 +1,13 @@
 //! Running MQSC, for `weir mqsc` and `runmqsc`.
 
+mod apply;
+mod check;
 mod plain;
 mod runmqsc;
+mod terminal;
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -13,6 +16,9 @@ use weir_client::Home;
 use weir_mqsc::{Script, Statement, SyntaxError};
 use weir_objects::{Command, Reply};
 
+pub use apply::Apply;
+use plain::Style;
+pub use plain::json_value;
 pub use runmqsc::Runmqsc;
 
 use crate::admin::Admin;
@@ -26,12 +32,20 @@ const COMMANDS_PER_SYNC_MAX: usize = 500;
 #[command(after_help = "Exit codes: 0 all commands succeeded, 10 some failed, 20 none could run.\n\n\
                         Examples:\n  weir mqsc QM1 'DISPLAY QLOCAL(*) CURDEPTH'\n  weir mqsc QM1 -f queues.mqsc")]
 pub struct Arguments {
+    /// [default: the default queue manager]
+    #[arg(default_value = "", hide_default_value = true)]
     qmgr: String,
     /// Commands to run [default: those on standard input]
     commands: Vec<String>,
     /// Run this script
     #[arg(long, short, conflicts_with = "commands")]
     file: Option<PathBuf>,
+    /// Print one JSON object for each command
+    #[arg(long)]
+    json: bool,
+    /// Report a script's errors and what it would make less safe, with no queue manager
+    #[arg(long, value_name = "FILE", exclusive = true)]
+    check: Option<PathBuf>,
 }
 
 impl Arguments {
@@ -44,13 +58,22 @@ impl Arguments {
     }
 
     fn try_run(self, home: &Home) -> anyhow::Result<u8> {
-        let input = if self.commands.is_empty() {
-            open(self.file.as_deref())?
-        } else {
-            Box::new(Cursor::new(self.commands.join("\n") + "\n"))
+        if let Some(path) = &self.check {
+            return check::run(path);
+        }
+        let style = match (self.json, io::stdout().is_terminal()) {
+            (true, _) => Style::Json,
+            (_, true) => Style::Tables,
+            _ => Style::Blocks,
         };
-        let mut runner = Runner::new(Some(Admin::connect(home, &self.qmgr)?), plain::Plain);
-        runner.run_script(input)?;
+        let mut runner = Runner::new(Some(Admin::connect(home, &self.qmgr)?), style);
+        if !self.commands.is_empty() {
+            runner.run_script(self.commands.join("\n").as_bytes())?;
+        } else if self.file.is_none() && io::stdin().is_terminal() {
+            terminal::run(&mut runner, home, &self.qmgr)?;
+        } else {
+            runner.run_script(open(self.file.as_deref())?)?;
+        }
         Ok(runner.tally.exit_code())
     }
 }
@@ -130,8 +153,11 @@ impl<R: Report> Runner<R> {
         let parse =
             |statement: &Statement| (!statement.is_empty() && !statement.is_end()).then(|| statement.parse());
         let parsed: Vec<Option<Result<Command, SyntaxError>>> = statements.iter().map(parse).collect();
-        let replies =
-            self.admin.as_mut().map(|admin| admin.run_all(parsed.iter().flatten().flatten())).transpose();
+        let replies = self
+            .admin
+            .as_mut()
+            .map(|admin| admin.send(parsed.iter().flatten().flatten().cloned().map(weir_admin::Order::Run)))
+            .transpose();
         let replies = replies.with_context(|| {
             format!("no reply came for the commands from line {}", first_line(statements))
         })?;

@@ -8,6 +8,7 @@ pub mod headers;
 mod message;
 mod name;
 mod options;
+pub mod pcf;
 mod reason;
 pub mod sequence;
 mod session;

@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
-use weir_engine::{ChannelIntent, Engine};
+use weir_engine::{ChannelIntent, Engine, Issuer};
 use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Verb};
+use weir_types::Reason;
 
 use crate::{Host, authority_records, channel_rules};
 
@@ -30,7 +31,7 @@ impl Catalog for Engine {
     }
 }
 
-pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> {
+pub(crate) fn run(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Reply, Notice> {
     if command.verb == Verb::Delete {
         check_not_running(host, &key(command))?;
     }
@@ -38,7 +39,7 @@ pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> 
         let changes = plan(engine, command)?;
         let (force, purge) = (command.has(Parameter::Force), command.has(Parameter::Purge));
         changes.iter().try_for_each(|change| change.check(engine, force, purge))?;
-        changes.into_iter().for_each(|change| change.make(engine));
+        changes.into_iter().for_each(|change| change.make(engine, issuer));
         Ok(MessageId::success(command.verb, command.class).into())
     })
 }
@@ -56,18 +57,32 @@ impl Change {
         }
     }
 
-    pub fn make(self, engine: &mut Engine) {
+    pub fn make(self, engine: &mut Engine, issuer: &Issuer) {
+        let key = match &self {
+            Self::Define(object) => object.key(),
+            Self::Delete(key) => key.clone(),
+        };
+        let before = engine.find(&key);
         match self {
             Self::Define(object) => engine.define(object),
-            Self::Delete(key) => {
-                if let Some(channel) =
-                    engine.object(&key).filter(|_| key.class == Class::Channel && key.variant.is_empty())
-                {
-                    engine.set_channel_intent(channel.object_name(), ChannelIntent::Inactive);
-                }
-                engine.delete(&key);
-            }
+            Self::Delete(_) => engine.delete(&key),
         }
+        let after = engine.find(&key);
+        let reason = match (&before, &after) {
+            (None, _) => Reason::CONFIG_CREATE_OBJECT,
+            (Some(_), Some(_)) => Reason::CONFIG_CHANGE_OBJECT,
+            (Some(deleted), None) => {
+                if key.class == Class::Channel && key.variant.is_empty() {
+                    engine.set_channel_intent(deleted.object_name(), ChannelIntent::Inactive);
+                }
+                Reason::CONFIG_DELETE_OBJECT
+            }
+        };
+        engine.raise_configuration(
+            reason,
+            &before.iter().chain(&after).map(Arc::as_ref).collect::<Vec<_>>(),
+            issuer,
+        );
     }
 }
 
@@ -77,14 +92,10 @@ pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Chan
         (_, Class::Authrec) => return authority_records::plan(catalog, command),
         (Verb::Delete, _) => return delete(catalog, command),
         (Verb::Define, _) => define(catalog, command)?,
-        _ => with_settings(Object::clone(&*existing(catalog, command)?), command),
+        _ => command.applied_to(Object::clone(&*existing(catalog, command)?)),
     };
     check_consistent(catalog, &object)?;
     Ok(vec![Change::Define(object)])
-}
-
-pub(crate) fn with_settings(object: Object, command: &Command) -> Object {
-    command.settings.iter().fold(object, |object, (attr, value)| object.with(*attr, value.clone()))
 }
 
 fn key(command: &Command) -> Key {
@@ -143,7 +154,7 @@ fn define(catalog: &impl Catalog, command: &Command) -> Result<Object, Notice> {
             return Err(id.with(format!("{} is defined. REPLACE defines it afresh.", command.name)));
         }
     }
-    let mut object = with_settings(pattern(catalog, command, kind)?, command);
+    let mut object = command.applied_to(pattern(catalog, command, kind)?);
     for attr in [Attr::CRDATE, Attr::CRTIME, Attr::DEFTYPE, Attr::SUBID] {
         if let Some(kept) = old.as_ref().filter(|_| !attr.is_settable(kind)).and_then(|old| old.get(attr)) {
             object.set(attr, kept.clone());

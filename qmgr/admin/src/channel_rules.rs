@@ -2,11 +2,11 @@
 
 use weir_objects::{Attr, Class, Command, Kind, MessageId, Notice, Object, Parameter, Value};
 
-use crate::change::{Catalog, Change, with_settings};
+use crate::change::{Catalog, Change};
 
 pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
     let kind = command.kind.expect("a checked SET CHLAUTH has a kind");
-    let rule = with_settings(Object::new(kind, &command.name), command);
+    let rule = command.applied_to(Object::new(kind, &command.name));
     let action = command.word(Parameter::RuleAction).unwrap_or_else(|| "ADD".into());
     if action == "REMOVEALL" {
         let rules = catalog.list(Class::Chlauth, &command.name).into_iter();
@@ -31,7 +31,7 @@ pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Chan
         ("ADD", Some(old), Some(list)) => {
             let mut members = old.shown(list);
             members.extend(rule.shown(list).into_iter().filter(|member| !old.shown(list).contains(member)));
-            Change::Define(with_settings(Object::clone(&old), command).with(list, Value::Texts(members)))
+            Change::Define(command.applied_to(Object::clone(&old)).with(list, Value::Texts(members)))
         }
         ("ADD", Some(_), None) => return Err(MessageId::RuleExists.with("ACTION(REPLACE) sets it afresh.")),
         _ => Change::Define(rule),

@@ -3,7 +3,7 @@
 use weir_engine::{ConnectionId, Engine};
 use weir_objects::Attr::{self, *};
 use weir_objects::{
-    Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Record, Reply, Value, name_matches,
+    Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Record, Reply, Value, Verb, name_matches,
 };
 
 use crate::{Host, authority_records, change};
@@ -28,6 +28,18 @@ pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> 
     };
     match command.class {
         Class::Conn => each_connection(Engine::connection_status),
+        Class::QStatus if command.verb == Verb::Reset => {
+            each_chunk(
+                host,
+                Class::Queue,
+                &command.name,
+                |engine, queue| engine.reset_traffic(queue.object_name()),
+                keep,
+            );
+        }
+        Class::ChStatus if command.has(Parameter::Saved) => {
+            keep(host.engine(|engine| engine.saved_channel_statuses()))
+        }
         Class::QStatus if command.kind == Some(Kind::QHandle) => each_connection(Engine::handle_status),
         Class::QStatus => each_chunk(
             host,
@@ -113,7 +125,7 @@ fn record(object: &Object, command: &Command) -> Record {
     let has_list = !command.shown.is_empty() || command.has(Parameter::Monitor);
     let is_summary =
         matches!(class, Class::ChStatus | Class::QmStatus | Class::Chlauth) || command.name.ends_with('*');
-    let shows_all = command.has(Parameter::All) || !has_list && !is_summary;
+    let shows_all = command.has(Parameter::All) || command.verb == Verb::Reset || !has_list && !is_summary;
     let is_shown = |attr: &Attr| {
         shows_all
             || always_shown(kind).contains(attr)

@@ -1,15 +1,24 @@
 //! Runs a `Command`, whichever language it came in. Nothing here knows of sockets: what must be
 //! started or stopped is left to the `Host`.
 
+mod apply;
 mod authority_records;
 mod change;
 mod channel_rules;
+mod command_server;
 mod display;
+mod draft;
 mod system;
 
-use weir_engine::Engine;
-use weir_objects::{Class, Command, Key, Kind, MessageId, Notice, Object, Reply, Verb};
+use serde::{Deserialize, Serialize};
+use weir_engine::{Engine, EventQueue, Issuer, Via};
+use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Verb};
+use weir_types::Reason;
+use weir_types::pcf::{Data, selector};
 
+pub use apply::Apply;
+pub use command_server::answer_request;
+pub use draft::Rehearsal;
 pub use system::define_system_objects;
 
 /// The running queue manager.
@@ -17,39 +26,121 @@ pub trait Host {
     /// Holds the engine's lock for `work`, which must be brief.
     fn engine<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> T;
 
-    /// Starts, stops or otherwise acts on a channel, listener or service that is defined.
+    /// Starts, stops or otherwise acts on a channel, listener, service or connection.
     fn control(&self, command: &Command, object: &Object) -> Result<MessageId, Notice>;
 
     /// The status of whatever of this class runs outside the engine.
     fn statuses(&self, class: Class) -> Vec<Object>;
 
     fn is_running(&self, key: &Key) -> bool;
+
+    /// A listener that `runmqlsr` asks for, which has no definition.
+    fn undefined_listener(&self, name: &str) -> Option<Object>;
 }
 
-/// The reply may be sent once the engine's `latest_ticket` is synced.
-pub fn run(host: &impl Host, command: &Command) -> Reply {
-    command.check().and_then(|()| dispatch(host, command)).unwrap_or_else(Reply::from)
+/// What an administrator's connection sends.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Order {
+    Run(Command),
+    Apply(Apply),
 }
 
-fn dispatch(host: &impl Host, command: &Command) -> Result<Reply, Notice> {
+impl Order {
+    /// The reply may be sent once the engine's `latest_ticket` is synced.
+    pub fn run(&self, host: &impl Host, issuer: &Issuer) -> Reply {
+        match self {
+            Self::Run(command) => run(host, command, issuer),
+            Self::Apply(apply) => apply.run(host, issuer).unwrap_or_else(Reply::from),
+        }
+    }
+}
+
+pub fn run(host: &impl Host, command: &Command, issuer: &Issuer) -> Reply {
+    match command.check().and_then(|()| dispatch(host, command, issuer)) {
+        Ok(mut reply) => {
+            reply.notices.extend(command.warnings());
+            host.engine(|engine| raise_command_event(engine, command, issuer));
+            reply
+        }
+        Err(notice) => notice.into(),
+    }
+}
+
+fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Reply, Notice> {
     match (command.verb, command.class) {
-        (Verb::Display, _) => display::run(host, command),
-        (Verb::Define | Verb::Alter | Verb::Delete | Verb::Set, _) => change::run(host, command),
+        (Verb::Display, _) | (Verb::Reset, Class::QStatus) => display::run(host, command),
+        (Verb::Define | Verb::Alter | Verb::Delete | Verb::Set, _) => change::run(host, command, issuer),
         (Verb::Clear, _) => host.engine(|engine| {
             let queue = change::existing(engine, &Command { kind: Some(Kind::QLocal), ..command.clone() })?;
             engine.clear(queue.object_name()).map(|()| MessageId::QueueCleared.into())
         }),
         (Verb::Ping, Class::Qmgr) => Ok(MessageId::QmgrPinged.into()),
+        (Verb::Reset, Class::Qmgr) => {
+            host.engine(Engine::publish_statistics);
+            Ok(MessageId::QmgrReset.into())
+        }
+        (Verb::Refresh, Class::Qmgr) => refresh_qmgr(host, command, issuer),
+        (Verb::Suspend | Verb::Resume, _) => {
+            Err(MessageId::Unsupported.with("This queue manager is in no cluster."))
+        }
         // Rules and definitions are read afresh for each connection, so there is no cache to empty.
-        (Verb::Refresh, Class::Security) => Ok(MessageId::SecurityRefreshed.into()),
-        (_, Class::Channel | Class::Listener | Class::Service) => {
+        (Verb::Refresh, _) => Ok(MessageId::SecurityRefreshed.into()),
+        (_, Class::Conn) => host.control(command, &Object::new(Kind::Conn, &command.name)).map(Reply::from),
+        _ => {
             let mut command = command.clone();
             if command.name.is_empty() {
                 command.name = Kind::Listener.template().unwrap_or_default().into();
             }
-            let object = host.engine(|engine| change::existing(engine, &command))?;
+            let undefined =
+                || host.undefined_listener(&command.name).filter(|_| command.class == Class::Listener);
+            let object = host
+                .engine(|engine| change::existing(engine, &command))
+                .or_else(|notice| undefined().map(Into::into).ok_or(notice))?;
             host.control(&command, &object).map(Reply::from)
         }
-        (verb, class) => Err(MessageId::Unsupported.with(format!("{verb} {class}."))),
     }
+}
+
+/// TYPE(CONFIGEV) describes every object in an event. TYPE(PROXYSUB) has no partners to tell.
+fn refresh_qmgr(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Reply, Notice> {
+    let kind = command
+        .word(Parameter::RefreshType)
+        .ok_or_else(|| MessageId::MissingParameter.with("REFRESH QMGR needs TYPE."))?;
+    if kind == "CONFIGEV" {
+        let wanted = command.word(Parameter::RefreshedType).filter(|word| word != "ALL");
+        let pattern = command.word(Parameter::RefreshedName).unwrap_or_default();
+        for &class in
+            Class::STORED.iter().filter(|class| wanted.as_ref().is_none_or(|word| *word == class.to_string()))
+        {
+            let describe = |engine: &mut Engine, object: &Object| {
+                engine.raise_configuration(Reason::CONFIG_REFRESH_OBJECT, &[object], issuer);
+                None
+            };
+            display::each_chunk(host, class, &pattern, describe, drop);
+        }
+    }
+    Ok(MessageId::QmgrRefreshed.into())
+}
+
+fn raise_command_event(engine: &mut Engine, command: &Command, issuer: &Issuer) {
+    let qmgr = engine.qmgr_object();
+    if qmgr.is(Attr::CMDEV, "DISABLED") || qmgr.is(Attr::CMDEV, "NODISPLAY") && command.verb == Verb::Display
+    {
+        return;
+    }
+    let Some(pcf) = command.without_secrets().to_pcf() else { return };
+    let context =
+        [issuer.fields(engine.name()), vec![(selector::COMMAND, Data::Integer(pcf.command))]].concat();
+    let (reason, data) = match issuer.via {
+        Via::Message => (Reason::COMMAND_PCF, pcf.fields),
+        _ => (
+            Reason::COMMAND_MQSC,
+            vec![(selector::COMMAND_MQSC, Data::Text(weir_mqsc::write_items(command).join(" ")))],
+        ),
+    };
+    engine.raise(
+        EventQueue::Command,
+        reason,
+        vec![(selector::COMMAND_CONTEXT, Data::Group(context)), (selector::COMMAND_DATA, Data::Group(data))],
+    );
 }

@@ -2,27 +2,33 @@
 
 use weir_engine::Engine;
 use weir_objects::{Attr, Kind, Object};
+use weir_types::Name;
 
-use crate::change::with_settings;
+use crate::draft::Draft;
 
-/// Defines the queue manager's own object and the SYSTEM ones, or puts them back as they were.
-pub fn define_system_objects(engine: &mut Engine, unique: u64) {
-    let name = engine.name();
+/// The queue manager's own object and the SYSTEM ones.
+pub(crate) fn as_created(name: Name, unique: u64) -> Draft {
     let qmgr = Object::new(Kind::Qmgr, name.as_str())
         .with(Attr::QMID, format!("{:.31}_{unique:016X}", name.as_str()))
         .with(Attr::VERSION, "09040000")
         .with(Attr::CERTLABL, format!("ibmwebspheremq{}", name.as_str().to_lowercase()))
         .with(Attr::SSLKEYR, format!("/var/mqm/qmgrs/{name}/ssl/key"));
-    let is_new = engine.object(&qmgr.key()).is_none();
-    for command in weir_mqsc::parse_all(include_str!("system.mqsc")).expect("the built-in script is valid") {
+    let commands = weir_mqsc::parse_all(include_str!("system.mqsc")).expect("the built-in script is valid");
+    let objects = commands.iter().map(|command| {
         let kind = command.kind.expect("each command sets attributes");
-        let blank = if kind == Kind::Qmgr { qmgr.clone() } else { Object::new(kind, &command.name) };
-        let object = with_settings(blank, &command);
+        command.applied_to(if kind == Kind::Qmgr { qmgr.clone() } else { Object::new(kind, &command.name) })
+    });
+    Draft(objects.map(|object| (object.key(), Some(object.into()))).collect())
+}
+
+/// Defines them, or puts them back as they were created.
+pub fn define_system_objects(engine: &mut Engine, unique: u64) {
+    let is_new = engine.objects(Kind::Qmgr.class(), "", None).next().is_none();
+    for object in as_created(engine.name(), unique).0.into_values().flatten() {
         // Settings and rules that an administrator may have tightened are never put back.
-        let is_kept = kind.template().is_none() && !is_new;
-        let clashes = engine.object(&object.key()).is_some_and(|old| old.kind() != kind);
-        if !is_kept && !clashes {
-            engine.define(object);
+        let is_kept = object.kind().template().is_none() && !is_new;
+        if !is_kept && engine.object(&object.key()).is_none_or(|old| old.kind() == object.kind()) {
+            engine.define(Object::clone(&object));
         }
     }
 }

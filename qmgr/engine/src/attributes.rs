@@ -3,7 +3,7 @@
 use weir_objects::{Attr, Object, Value};
 use weir_types::{AttributeValue, Handle, MqResult, OpenOptions, Reason};
 
-use crate::{ConnectionId, Engine};
+use crate::{ConnectionId, Engine, Issuer, Via};
 
 /// What MQSET may change, with the reason for a bad value.
 const SETTABLE: [(Attr, Reason); 7] = [
@@ -44,7 +44,8 @@ impl Engine {
         handle: Handle,
         values: Vec<(i32, AttributeValue)>,
     ) -> MqResult<()> {
-        let mut object = self.opened_object(id, handle, OpenOptions::SET)?.clone();
+        let before = self.opened_object(id, handle, OpenOptions::SET)?.clone();
+        let mut object = before.clone();
         let kind = object.kind();
         for (selector, value) in values {
             let found = SETTABLE.iter().find_map(|&(attr, reason)| {
@@ -60,7 +61,9 @@ impl Engine {
             row.syntax.check(&value).map_err(|expected| reason.because(format!("{attr} {expected}")))?;
             object.set(attr, value);
         }
-        self.define(object);
+        self.define(object.clone());
+        let issuer = Issuer { user: self.connections[&id].caller.origin.user().into(), via: Via::Mqset };
+        self.raise_configuration(Reason::CONFIG_CHANGE_OBJECT, &[&before, &object], &issuer);
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 use std::ops::Bound;
 use std::sync::Arc;
 
-use weir_objects::{Attr, Class, Key, Kind, MessageId, Notice, Object};
+use weir_objects::{Attr, Class, Key, Kind, MessageId, Notice, Object, Value};
 use weir_types::{Name, Reason};
 
 use crate::clock::Micros;
@@ -21,6 +21,10 @@ pub(crate) struct QmgrSettings {
     pub dead_letter_queue: Name,
     pub default_xmitq: Name,
     pub trigger_interval: Micros,
+    pub call_statistics: bool,
+    /// STATQ: whether it is on by default, and whether it can be on at all.
+    pub queue_statistics: (bool, bool),
+    pub statistics_interval: Micros,
 }
 
 impl QmgrSettings {
@@ -33,6 +37,9 @@ impl QmgrSettings {
             dead_letter_queue: qmgr.named(Attr::DEADQ),
             default_xmitq: qmgr.named(Attr::DEFXMITQ),
             trigger_interval: qmgr.number(Attr::TRIGINT) * 1000,
+            call_statistics: qmgr.is(Attr::STATMQI, "ON"),
+            queue_statistics: (qmgr.is(Attr::STATQ, "ON"), !qmgr.is(Attr::STATQ, "NONE")),
+            statistics_interval: qmgr.number(Attr::STATINT) * 1_000_000,
         }
     }
 }
@@ -75,6 +82,9 @@ impl Engine {
         }
         if Attr::CRDATE.row(object.kind()).is_some() && object.get(Attr::CRDATE).is_none() {
             self.clock.set_date(&mut object, (Attr::CRDATE, Attr::CRTIME), now);
+        }
+        if object.kind() == Kind::Sub && object.get(Attr::SUBID).is_none() {
+            object.set(Attr::SUBID, Value::Bytes(self.ids.new_id().0.into()));
         }
         let Some((id, queue)) = self.existing_queue(&object) else {
             return self.save(object);
@@ -139,7 +149,13 @@ impl Engine {
     pub fn clear(&mut self, name: Name) -> Result<(), Notice> {
         let Some((id, queue)) = self.queue_named(name) else { return Ok(()) };
         check_unused(queue)?;
+        let purged = queue.depth();
         self.discard_all(id);
+        if purged > 0 {
+            self.tally(Some(id), |counts| counts.purged += u64::from(purged));
+            self.note_get(id, 0);
+            self.serve_waiters();
+        }
         Ok(())
     }
 

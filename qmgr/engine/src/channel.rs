@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::{io, mem};
 
+use weir_objects::{Attr, Class, Key, Kind, Object};
 use weir_types::sequence::{Progress, SenderKey, SenderState};
 use weir_types::{MqResult, Name, Reason};
 
@@ -132,8 +133,30 @@ impl Engine {
         Ok(())
     }
 
-    pub fn receiver_records(&self) -> impl Iterator<Item = (&SenderKey, &ReceiverRecord)> {
-        self.receivers.iter()
+    /// DISPLAY CHSTATUS SAVED: what is remembered of each channel that is defined and has run.
+    pub fn saved_channel_statuses(&self) -> Vec<Object> {
+        let senders = self
+            .senders
+            .iter()
+            .map(|(&name, sender)| (name, Name::BLANK, sender.state.confirmed, sender.in_doubt.len()));
+        let receivers =
+            self.receivers.iter().map(|(key, record)| (key.channel, key.qmgr, record.progress, 0));
+        let describe = |(name, partner, progress, in_doubt): (Name, Name, Progress, usize)| {
+            let channel = self
+                .object(&Key::new(Class::Channel, name.as_str()))
+                .filter(|channel| channel.get(Attr::SEQWRAP).is_some())?;
+            let wrap = channel.number(Attr::SEQWRAP) as u32;
+            let status = channel
+                .as_status(Kind::ChStatus)
+                .with_word(Attr::CURRENT, "SAVED")
+                .with(Attr::RQMNAME, partner)
+                .with(Attr::INDOUBT, in_doubt > 0)
+                .with(Attr::CURMSGS, in_doubt)
+                .with(Attr::LSTSEQNO, progress.sequence_number(wrap))
+                .with(Attr::CURSEQNO, progress.after(in_doubt as u64).sequence_number(wrap));
+            Some(status)
+        };
+        senders.chain(receivers).filter_map(describe).collect()
     }
 
     fn save_receiver(&mut self, key: SenderKey, record: ReceiverRecord) {

@@ -45,9 +45,14 @@ impl Clock {
 
     /// Sets a pair of date and time attributes, in local time. No moment gives blanks.
     pub fn set_date(&self, object: &mut Object, (date, time): (Attr, Attr), moment: Option<Timestamp>) {
+        let [day, clock] = self.local(moment);
+        object.set(date, day);
+        object.set(time, clock);
+    }
+
+    pub fn local(&self, moment: Option<Timestamp>) -> [String; 2] {
         let local = moment.map(|moment| self.zone.to_datetime(moment));
-        let show = |format| local.map(|local| local.strftime(format).to_string()).unwrap_or_default();
-        object.set(date, show("%Y-%m-%d"));
-        object.set(time, show("%H.%M.%S"));
+        ["%Y-%m-%d", "%H.%M.%S"]
+            .map(|format| local.map(|local| local.strftime(format).to_string()).unwrap_or_default())
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use weir_types::pcf::selector;
 use weir_types::{Answer, Call, Handle, MqError, MqResult, Name, Text};
 
 use crate::open::OpenObject;
@@ -76,6 +77,7 @@ impl Engine {
             ticket,
         };
         self.connections.insert(id, connection);
+        self.tally_call(selector::CONNS);
         Ok(id)
     }
 
@@ -106,14 +108,24 @@ impl Engine {
             Call::Open(target, options) => self.open(id, &target, options).map(Answer::Opened),
             Call::Close(handle, options) => self.close(id, handle, options).map(done),
             Call::Put(target, message, options) => self.put(id, &target, message, options),
-            Call::Get(handle, request) => return self.get_or_wait(id, handle, request),
+            Call::Get(handle, request) => {
+                let options = request.options;
+                return self
+                    .get_or_wait(id, handle, request)
+                    .inspect_err(|error| self.note_failed_get(id, handle, options, error));
+            }
             Call::Confirm => {
                 let unit = mem::take(&mut self.connection_mut(id).unconfirmed);
                 self.commit_unit(unit, self.ticket_of(id));
                 Ok(Answer::Done)
             }
-            Call::Commit => self.commit(id).map(done),
+            Call::Commit => {
+                let committed = self.commit(id);
+                self.tally_call(if committed.is_ok() { selector::COMMITS } else { selector::COMMITS_FAILED });
+                committed.map(done)
+            }
             Call::Backout => {
+                self.tally_call(selector::BACKOUTS);
                 self.backout(id);
                 Ok(Answer::Done)
             }

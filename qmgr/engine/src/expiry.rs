@@ -26,11 +26,11 @@ pub struct Expired {
 impl Engine {
     /// When `tick` next has work, in monotonic microseconds.
     pub fn next_due(&self) -> Option<Micros> {
-        if self.timers.awaiting_report.is_empty() {
-            self.timers.due.first().map(|&(due, ..)| due)
-        } else {
-            Some(Micros::MIN)
-        }
+        let reports = (!self.timers.awaiting_report.is_empty()).then_some(Micros::MIN);
+        [reports, self.timers.due.first().map(|&(due, ..)| due), self.statistics_due()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     /// Each message returned must come back, with its content, through `report_expiry`.
@@ -41,6 +41,9 @@ impl Engine {
                 _ => break,
             }
         }
+        if self.statistics_due().is_some_and(|due| due <= self.clock.micros()) {
+            self.publish_statistics();
+        }
         let awaiting = mem::take(&mut self.timers.awaiting_report);
         awaiting.into_iter().map(|held| Expired { fetch: self.peek(&held), held }).collect()
     }
@@ -48,6 +51,7 @@ impl Engine {
     pub(crate) fn expire(&mut self, queue: QueueId, position: Position) {
         let held = self.take(queue, position).expect("only a ready entry expires");
         self.discards += 1;
+        self.tally(Some(queue), |counts| counts.expired += 1);
         if held.entry.reports_expiry {
             self.timers.awaiting_report.push(held);
         } else {

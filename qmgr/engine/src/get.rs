@@ -3,10 +3,13 @@
 use std::mem;
 use std::sync::Arc;
 
-use weir_types::{Descriptor, GetOptions, GetRequest, Got, Handle, Message, MqResult, OpenOptions, Reason};
+use weir_types::{
+    Descriptor, GetOptions, GetRequest, Got, Handle, Message, MqError, MqResult, Name, OpenOptions, Reason,
+};
 
 use crate::entry::{Entry, Held};
 use crate::ready::{Criteria, token};
+use crate::statistics::{Moved, Verb};
 use crate::syncpoint::Unit;
 use crate::{BodyId, ConnectionId, Content, Engine, Position, QueueId};
 
@@ -27,6 +30,7 @@ pub struct Fetch {
     pub content: Option<Arc<Content>>,
     pub(crate) removal: Removal,
     token: u128,
+    persistent: bool,
     length: u32,
     bytes_max: u32,
     backout_count: u32,
@@ -91,7 +95,14 @@ impl Engine {
             match fetch.removal {
                 Removal::None if is_left && !messages.is_empty() => break,
                 Removal::None if is_left => {}
-                Removal::None => cursor = Some(position),
+                Removal::None => {
+                    cursor = Some(position);
+                    self.tally_verb(
+                        Some(queue),
+                        Verb::Browse,
+                        Some(Moved { persistent: fetch.persistent, length: fetch.length, queue_micros: 0 }),
+                    );
+                }
                 Removal::OutsideSyncpoint => {
                     outside.gets.extend(self.take_for_get(queue, position, &mut unit))
                 }
@@ -130,6 +141,27 @@ impl Engine {
             }
         }
         Ok(Fetched { messages, unconfirmed })
+    }
+
+    /// For statistics and events.
+    pub(crate) fn note_failed_get(
+        &mut self,
+        id: ConnectionId,
+        handle: Handle,
+        options: GetOptions,
+        error: &MqError,
+    ) {
+        let Some(route) =
+            self.handle(id, handle, OpenOptions::all()).ok().and_then(|object| object.route.clone())
+        else {
+            return;
+        };
+        self.tally_verb(
+            Some(route.target()),
+            if options.intersects(GetOptions::ANY_BROWSE) { Verb::Browse } else { Verb::Get },
+            None,
+        );
+        self.raise_refusal(Some(id), (self.queue(route.first()).settings.name, Name::BLANK), error);
     }
 
     fn check_get(
@@ -202,6 +234,10 @@ impl Engine {
         let [short, long] = queue.queue_time.unwrap_or([waited; 2]);
         queue.queue_time = Some([short + (waited - short) / 8, long + (waited - long) / 64]);
         queue.last_get = Some(now.wall);
+        let moved =
+            Moved { persistent: held.entry.persistent, length: held.entry.length, queue_micros: waited };
+        self.tally_verb(Some(id), Verb::Get, Some(moved));
+        self.note_get(id, 1);
         Some(held)
     }
 
@@ -246,6 +282,7 @@ fn fetch(
         content,
         removal,
         token,
+        persistent: entry.persistent,
         length: entry.length,
         bytes_max: request.bytes_max,
         backout_count: entry.backout_count,

@@ -55,6 +55,11 @@ impl Engine {
         self.journal.bytes + self.changed_senders.len() * SMALL_WRITE_BYTES
     }
 
+    /// Rises with each change that is to be stored.
+    pub fn change_count(&self) -> u64 {
+        self.journal.promises
+    }
+
     pub fn is_backlogged(&self) -> bool {
         self.journal.bytes > BACKLOG_BYTES_MAX
     }

@@ -12,10 +12,12 @@ mod channel;
 mod clock;
 mod connection;
 mod entry;
+mod events;
 mod expiry;
 mod get;
 mod journal;
 mod open;
+mod performance;
 mod put;
 mod queue;
 mod ready;
@@ -23,6 +25,7 @@ mod records;
 mod recovery;
 mod report;
 mod resolve;
+mod statistics;
 mod status;
 mod stopping;
 mod syncpoint;
@@ -40,6 +43,7 @@ use weir_types::sequence::{SenderKey, StoreId};
 pub use clock::Now;
 pub use connection::{Caller, ConnectionId, Outcome};
 pub use entry::{BodyId, Position};
+pub use events::{EventQueue, Issuer, Via};
 pub use expiry::Expired;
 pub use get::{Fetch, Fetched};
 pub use journal::{Batch, Ticket};
@@ -48,6 +52,7 @@ pub use records::{
     ChannelIntent, Content, EntryRecord, Origin, ReceiverRecord, Record, SenderRecord, Store, Write,
 };
 pub use recovery::Setup;
+pub use statistics::STATISTICS_QUEUE;
 
 pub struct Engine {
     name: Name,
@@ -80,6 +85,9 @@ pub struct Engine {
     disk_full: bool,
     /// Set while a trigger message is dead-lettered, so that this cannot feed itself.
     dead_lettering_trigger: bool,
+    /// Set while an event is put, for the same reason.
+    publishing: bool,
+    statistics: statistics::Statistics,
     discards: u64,
     log: Vec<String>,
 }

@@ -80,10 +80,13 @@ impl Engine {
         dynamic_name: Option<&str>,
         mut options: OpenOptions,
     ) -> MqResult<(OpenObject, (Name, Name))> {
-        let mut route = self.route_for(name, qmgr, options)?;
-        if options.contains(OpenOptions::OUTPUT) {
-            self.check_put_authority(&self.connections[&id].caller.origin, route.target())?;
-        }
+        let permitted = self.route_for(name, qmgr, options).and_then(|route| {
+            if options.contains(OpenOptions::OUTPUT) {
+                self.check_put_authority(&self.connections[&id].caller.origin, route.target())?;
+            }
+            Ok(route)
+        });
+        let mut route = permitted.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?;
         let created_queue = self.queue(route.target()).settings.kind == Kind::QModel;
         if created_queue {
             route =

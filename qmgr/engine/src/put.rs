@@ -11,6 +11,7 @@ use weir_types::{
 
 use crate::entry::{Entry, Held, PRIORITY_MAX};
 use crate::resolve::Route;
+use crate::statistics::{Moved, Verb};
 use crate::syncpoint::{PendingPut, Unit};
 use crate::{ConnectionId, Content, Engine, EntryRecord, Origin, Position, QueueId};
 
@@ -52,7 +53,10 @@ impl Engine {
         self.fail_if_quiescing(options.contains(PutOptions::FAIL_IF_QUIESCING))?;
         let origin = self.connections[&id].caller.origin.clone();
         let route = match *target {
-            PutTarget::Queue { name, qmgr } => Arc::new(self.route_to_put(name, qmgr, &origin)?),
+            PutTarget::Queue { name, qmgr } => {
+                let route = self.route_to_put(name, qmgr, &origin);
+                Arc::new(route.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?)
+            }
             PutTarget::Handle(handle) => {
                 let route = self.handle(id, handle, OpenOptions::OUTPUT)?.queue_route();
                 if options.contains(PutOptions::SET_ALL_CONTEXT) {
@@ -77,7 +81,21 @@ impl Engine {
             descriptor.correlation_id = self.ids.new_id();
         }
         self.set_context(id, descriptor, options);
-        self.deliver(unit, &route, message, origin)
+        let length = message.body.len() as u32;
+        let delivered = self.deliver(unit, &route, message, origin);
+        let moved = delivered.as_ref().ok().map(|put| Moved {
+            persistent: put.is_persistent(),
+            length,
+            queue_micros: 0,
+        });
+        self.tally_verb(
+            Some(route.target()),
+            if matches!(target, PutTarget::Handle(_)) { Verb::Put } else { Verb::Put1 },
+            moved,
+        );
+        delivered.inspect_err(|error| {
+            self.raise_refusal(Some(id), (self.queue(route.first()).settings.name, Name::BLANK), error)
+        })
     }
 
     pub(crate) fn route_to_put(&self, name: Name, qmgr: Name, origin: &Origin) -> MqResult<Route> {
@@ -139,11 +157,33 @@ impl Engine {
         origin: Origin,
     ) -> MqResult<(Arc<Content>, Descriptor)> {
         let (content, descriptor) = self.prepare_content(route, message, origin)?;
-        let put = self.place(route.target(), Arc::clone(&content));
-        let (queue, position) = (put.held.queue, put.held.position);
-        unit.puts.insert((queue, position), put);
-        self.trigger_after_put(unit, queue, position.priority());
+        let copy = self.prepare_copy(route.target(), &content)?;
+        for (queue, content) in [(route.target(), Arc::clone(&content))].into_iter().chain(copy) {
+            let put = self.place(queue, content);
+            let position = put.held.position;
+            unit.puts.insert((queue, position), put);
+            self.trigger_after_put(unit, queue, position.priority());
+        }
         Ok((content, descriptor))
+    }
+
+    /// The copy for a queue's STREAMQ. It asks for no reports, and is not streamed again.
+    fn prepare_copy(&mut self, id: QueueId, original: &Content) -> MqResult<Option<(QueueId, Arc<Content>)>> {
+        let Some((stream, is_required)) = self.queue(id).settings.stream else { return Ok(None) };
+        let message =
+            original.message.clone().with(|descriptor| descriptor.report &= Report::DISCARD_MSG.bits());
+        let copy = self.route_to_put(stream, Name::BLANK, &original.origin).and_then(|route| {
+            if route.target() == id {
+                return Err(Reason::Q_TYPE_ERROR.because("a queue cannot stream to itself"));
+            }
+            Ok((route.target(), self.prepare_content(&route, message, original.origin.clone())?.0))
+        });
+        match copy {
+            Err(error) if is_required => {
+                Err(error.reason.because(format!("the copy for STREAMQ({stream}) failed: {}", error.cause)))
+            }
+            copy => Ok(copy.inspect_err(|_| self.count_discard()).ok()),
+        }
     }
 
     /// The message as the route's target will hold it, and its descriptor as the putter sees it.
@@ -158,7 +198,11 @@ impl Engine {
         if let Some((queue, qmgr)) = route.remote {
             message = self.wrap_for_transmission(&Addressed { queue, qmgr, message });
         }
-        self.check_target(route, &message)?;
+        self.check_target(route, &message).inspect_err(|error| {
+            if error.reason == Reason::Q_FULL {
+                self.note_full(route.target());
+            }
+        })?;
         Ok((Arc::new(Content { origin, message }), descriptor))
     }
 
@@ -269,6 +313,7 @@ impl Engine {
         queue.held += 1;
         queue.last_put = Some(now.wall);
         self.bodies.insert(body, content, &mut self.journal);
+        self.note_put(id);
         PendingPut {
             record: entry.persistent.then(|| Box::new(record)),
             held: Held { queue: id, position, entry },

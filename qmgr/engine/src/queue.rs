@@ -11,6 +11,7 @@ use weir_types::Name;
 use crate::ConnectionId;
 use crate::clock::Micros;
 use crate::entry::PRIORITY_MAX;
+use crate::performance::{PerformanceSettings, Traffic};
 use crate::ready::Ready;
 use crate::trigger::TriggerSettings;
 use crate::waiting::WaitKey;
@@ -29,6 +30,7 @@ pub(crate) struct Queue {
     pub held: u32,
     pub opens: Opens,
     pub waiters: BTreeSet<(WaitKey, ConnectionId)>,
+    pub traffic: Traffic,
     pub last_trigger: Micros,
     pub last_put: Option<Timestamp>,
     pub last_get: Option<Timestamp>,
@@ -61,6 +63,11 @@ pub(crate) struct Settings {
     pub is_xmitq: bool,
     pub is_temporary: bool,
     pub trigger: TriggerSettings,
+    pub performance: PerformanceSettings,
+    /// STATQ, unless it follows the queue manager's.
+    pub statistics: Option<bool>,
+    /// STREAMQ, and whether a put fails if its copy does.
+    pub stream: Option<(Name, bool)>,
 }
 
 impl Settings {
@@ -81,6 +88,18 @@ impl Settings {
             is_fifo: is_local && object.is(Attr::MSGDLVSQ, "FIFO"),
             is_xmitq: is_local && object.is(Attr::USAGE, "XMITQ"),
             is_temporary: is_local && object.is(Attr::DEFTYPE, "TEMPDYN"),
+            performance: if is_local {
+                PerformanceSettings::of(object)
+            } else {
+                PerformanceSettings::default()
+            },
+            statistics: if is_local && object.is(Attr::STATQ, "QMGR") {
+                None
+            } else {
+                Some(local_number(Attr::STATQ) > 0)
+            },
+            stream: (is_local && !object.is_default(Attr::STREAMQ))
+                .then(|| (object.named(Attr::STREAMQ), object.is(Attr::STRMQOS, "MUSTDUP"))),
             trigger: if is_local { TriggerSettings::of(object) } else { TriggerSettings::default() },
         }
     }
@@ -96,6 +115,7 @@ impl Queue {
             held: 0,
             opens: Opens::default(),
             waiters: BTreeSet::new(),
+            traffic: Traffic::new(now),
             last_trigger: now,
             last_put: None,
             last_get: None,

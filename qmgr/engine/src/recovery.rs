@@ -12,6 +12,7 @@ use crate::bodies::Bodies;
 use crate::catalog::QmgrSettings;
 use crate::clock::Clock;
 use crate::entry::{Entry, Held, Ids};
+use crate::statistics::Statistics;
 use crate::{BodyId, ConnectionId, Engine, Now, QueueId, Record, Store};
 
 pub struct Setup {
@@ -53,6 +54,8 @@ impl Engine {
             quiescing: false,
             disk_full: false,
             dead_lettering_trigger: false,
+            publishing: false,
+            statistics: Statistics::new(setup.now),
             discards: 0,
             log: Vec::new(),
         };

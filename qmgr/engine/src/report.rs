@@ -124,8 +124,12 @@ impl Engine {
         addressed: &Addressed,
         origin: &Origin,
     ) -> MqResult<()> {
-        let route = self.route_to_put(addressed.queue, addressed.qmgr, origin)?;
-        self.deliver(unit, &route, addressed.message.clone(), origin.clone()).map(drop)
+        let route = self.route_to_put(addressed.queue, addressed.qmgr, origin);
+        let delivered =
+            route.and_then(|route| self.deliver(unit, &route, addressed.message.clone(), origin.clone()));
+        delivered
+            .map(drop)
+            .inspect_err(|error| self.raise_refusal(None, (addressed.queue, addressed.qmgr), error))
     }
 
     /// The dead letter keeps its origin, though only the queue manager could have put it there.

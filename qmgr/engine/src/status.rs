@@ -9,7 +9,7 @@ use crate::entry::PRIORITY_MAX;
 use crate::open::OpenObject;
 use crate::queue::Queue;
 use crate::waiting::Wait;
-use crate::{BodyId, ConnectionId, Engine, Origin, Position};
+use crate::{BodyId, ConnectionId, Engine, Position};
 
 impl Engine {
     /// A definition together with the attributes that are counted, not kept.
@@ -140,10 +140,8 @@ impl Engine {
 fn with_caller(status: Object, connection: &Connection) -> Object {
     let caller = &connection.caller;
     let (channel, address) = caller.channel.clone().unwrap_or_default();
-    let (user, application_type) = match &caller.origin {
-        Origin::User(user) => (&**user, application_type::USER),
-        Origin::Qmgr | Origin::Partner(_) => ("", application_type::QMGR),
-    };
+    let application_type =
+        if caller.is_application() { application_type::USER } else { application_type::QMGR };
     status
         .with(Attr::APPLTAG, &*caller.application.to_text())
         .with(Attr::APPLDESC, "")
@@ -151,7 +149,7 @@ fn with_caller(status: Object, connection: &Connection) -> Object {
         .with(Attr::CHANNEL, channel)
         .with(Attr::CONNAME, address)
         .with(Attr::PID, caller.process_id)
-        .with(Attr::USERID, user)
+        .with(Attr::USERID, caller.origin.user())
 }
 
 fn with_handle_state(status: Object, connection: &Connection, handle: Handle) -> Object {

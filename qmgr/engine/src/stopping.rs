@@ -5,7 +5,7 @@ use std::{io, mem};
 use weir_objects::{Attr, Kind};
 use weir_types::{MqResult, Reason};
 
-use crate::{Engine, EntryRecord, Position, QueueId, Store};
+use crate::{ConnectionId, Engine, EntryRecord, Position, QueueId, Store};
 
 impl Engine {
     /// Refuses new applications, and calls that asked to fail in this case.
@@ -24,6 +24,10 @@ impl Engine {
         } else {
             Ok(())
         }
+    }
+
+    pub fn is_connected(&self, id: ConnectionId) -> bool {
+        self.connections.contains_key(&id)
     }
 
     /// Applications that a quiesce is waiting for.

@@ -11,7 +11,8 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio::task::coop::consume_budget;
 use tokio::time::{sleep, timeout};
 use tokio_util::codec::Framed;
-use weir_engine::{Caller, Origin};
+use weir_engine::{Caller, ConnectionId, Origin};
+use weir_objects::{MessageId, Notice};
 use weir_types::{Answer, Call, MqResult, Reason, Session, Text};
 use weir_wire::{Codec, Connect, FrameError, Greeting, Request, Response};
 
@@ -24,14 +25,31 @@ pub const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 type Frames = Framed<LocalStream, Codec<Request>>;
 
-pub async fn accept(server: Arc<Server>, listener: UnixListener) {
+/// The name of the user who runs the queue manager.
+pub fn owner() -> Arc<str> {
     let uid = rustix::process::geteuid().as_raw();
-    let name = uzers::get_user_by_uid(uid)
-        .map_or_else(|| uid.to_string(), |user| user.name().to_string_lossy().into());
-    let owner = (uid, Arc::<str>::from(name));
+    uzers::get_user_by_uid(uid)
+        .map_or_else(|| uid.to_string(), |user| user.name().to_string_lossy().into())
+        .into()
+}
+
+/// STOP CONN: backs out the application's work, and closes its socket.
+pub fn stop(server: &Server, name: &str) -> Result<MessageId, Notice> {
+    let id = ConnectionId(u64::from_str_radix(name, 16).unwrap_or(0));
+    match (server.applications.lock().get(&id), server.hub.with(|engine| engine.is_connected(id))) {
+        (Some(task), _) => task.abort(),
+        (None, true) => {
+            return Err(MessageId::ConnectionNotStopped.with("It is a channel's, or the queue manager's own."));
+        }
+        (None, false) => return Err(MessageId::ConnectionNotFound.with("")),
+    }
+    Ok(MessageId::ConnectionStopped)
+}
+
+pub async fn accept(server: Arc<Server>, listener: UnixListener) {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(serve(Arc::clone(&server), stream, owner.clone()))),
+            Ok((stream, _)) => drop(tokio::spawn(serve(Arc::clone(&server), stream))),
             Err(error) => {
                 log::refusal(format_args!("An application could not be accepted: {error}."));
                 sleep(ACCEPT_PAUSE).await;
@@ -40,13 +58,13 @@ pub async fn accept(server: Arc<Server>, listener: UnixListener) {
     }
 }
 
-async fn serve(server: Arc<Server>, stream: UnixStream, owner: (u32, Arc<str>)) {
+async fn serve(server: Arc<Server>, stream: UnixStream) {
     let Ok((peer, stream)) = stream.peer_cred().and_then(|peer| Ok((peer, LocalStream::new(stream)?))) else {
         return;
     };
     let mut frames = Framed::new(stream, Codec::greeting());
     let Ok(Some(greeting)) = timeout(GREETING_TIME_MAX, frames.next()).await else { return };
-    let admitted = admit(peer, greeting, owner)
+    let admitted = admit(peer, greeting, Arc::clone(&server.owner))
         .and_then(|caller| Ok((caller.application, LocalSession::connect(&server.hub, caller)?)));
     let answer = admitted.as_ref().map(|_| Answer::Done).map_err(Clone::clone);
     let ended = match (frames.send(&Response::Call(answer)).await, admitted) {
@@ -54,7 +72,14 @@ async fn serve(server: Arc<Server>, stream: UnixStream, owner: (u32, Arc<str>)) 
         (Err(_), _) => return,
         (Ok(()), Ok((application, session))) => {
             let frames = frames.map_codec(|_| Codec::default());
-            Connection { server, session, frames, application, next: None }.serve().await
+            let id = session.id();
+            let task = tokio::spawn(
+                Connection { server: Arc::clone(&server), session, frames, application, next: None }.serve(),
+            );
+            server.applications.lock().insert(id, task.abort_handle());
+            let ended = task.await;
+            server.applications.lock().remove(&id);
+            ended.unwrap_or(Ok(()))
         }
     };
     if let Err(error @ (FrameError::TooLong { .. } | FrameError::Malformed(_))) = ended {
@@ -62,12 +87,8 @@ async fn serve(server: Arc<Server>, stream: UnixStream, owner: (u32, Arc<str>)) 
     }
 }
 
-fn admit(
-    peer: UCred,
-    greeting: Result<Greeting, FrameError>,
-    (owner, user): (u32, Arc<str>),
-) -> MqResult<Caller> {
-    if peer.uid() != owner {
+fn admit(peer: UCred, greeting: Result<Greeting, FrameError>, user: Arc<str>) -> MqResult<Caller> {
+    if peer.uid() != rustix::process::geteuid().as_raw() {
         let cause =
             format!("user id {} may not connect: only {user}, who runs the queue manager, may", peer.uid());
         return Err(Reason::NOT_AUTHORIZED.because(cause));

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use weir_admin::Host;
-use weir_engine::Engine;
+use weir_admin::{Host, Order};
+use weir_engine::{Engine, Issuer, Via};
 use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Reply};
 use weir_wire::Response;
 
-use crate::{Server, channels, listeners};
+use crate::{Server, applications, channels, command_server, initiator, listeners, services};
 
 const RECORDS_PER_PART: usize = 500;
 
@@ -24,8 +24,8 @@ pub async fn durably<T: Send + 'static>(
 }
 
 pub async fn run_encoded(server: &Arc<Server>, commands: Vec<Bytes>) -> Vec<Response> {
-    let run = |host: &ServerHost, encoded: &Bytes| match weir_wire::from_bytes::<Command>(encoded) {
-        Ok(command) => weir_admin::run(host, &command),
+    let run = |host: &ServerHost, encoded: &Bytes| match weir_wire::from_bytes::<Order>(encoded) {
+        Ok(order) => order.run(host, &Issuer { user: host.0.owner.to_string(), via: Via::Console }),
         Err(error) => MessageId::WrongParameter.with(format!("The command cannot be read: {error}.")).into(),
     };
     durably(server, move |host| commands.iter().flat_map(|encoded| in_parts(run(host, encoded))).collect())
@@ -58,7 +58,8 @@ impl Host for ServerHost {
             match command.class {
                 Class::Channel => channels::control(&self.0, command, object).await,
                 Class::Listener => listeners::control(&self.0, command, object).await,
-                class => Err(MessageId::Unsupported.with(format!("{} {class}.", command.verb))),
+                Class::Service => services::control(&self.0, command, object).await,
+                _ => applications::stop(&self.0, &command.name),
             }
         })
     }
@@ -67,6 +68,7 @@ impl Host for ServerHost {
         match class {
             Class::ChStatus => channels::statuses(&self.0),
             Class::LsStatus => self.0.listeners.statuses(),
+            Class::SvStatus => self.0.services.statuses(),
             Class::QmStatus => vec![self.qmgr_status()],
             _ => Vec::new(),
         }
@@ -76,20 +78,39 @@ impl Host for ServerHost {
         key.name.parse().is_ok_and(|name| match key.class {
             Class::Channel => key.variant.is_empty() && self.0.channels.is_running(name),
             Class::Listener => self.0.listeners.is_running(name),
+            Class::Service => self.0.services.is_running(name),
             _ => false,
         })
+    }
+
+    fn undefined_listener(&self, name: &str) -> Option<Object> {
+        self.0
+            .folder
+            .port_claims()
+            .into_iter()
+            .map(|claim| claim.listener)
+            .find(|listener| listener.name() == name)
     }
 }
 
 impl ServerHost {
     fn qmgr_status(&self) -> Object {
         let mut status = Object::new(Kind::QmStatus, self.0.folder.name.as_str())
-            .with_word(Attr::CHINIT, "RUNNING")
+            .with(Attr::INSTPATH, &*crate::installation().to_string_lossy())
             .with(Attr::DATPATH, &*self.0.folder.path.to_string_lossy())
             .with(Attr::HOSTNAME, &*rustix::system::uname().nodename().to_string_lossy());
         self.engine(|engine| {
             engine.set_date(&mut status, (Attr::STARTDA, Attr::STARTTI), Some(self.0.started));
+            let reader = |queue| {
+                if engine.queue_status(queue).is_some_and(|status| status.number(Attr::IPPROCS) > 0) {
+                    "RUNNING"
+                } else {
+                    "STOPPED"
+                }
+            };
             status
+                .with_word(Attr::CHINIT, reader(initiator::INITIATION_QUEUE))
+                .with_word(Attr::CMDSERV, reader(command_server::COMMAND_QUEUE))
                 .with_word(Attr::STATUS, if engine.is_quiescing() { "QUIESCING" } else { "RUNNING" })
                 .with(Attr::CONNS, engine.connection_count())
                 .with(Attr::DISCARDS, engine.discards())

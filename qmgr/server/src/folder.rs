@@ -10,7 +10,7 @@ use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use rustix::process::{Flock, FlockType, Pid, Signal};
 use weir_engine::Store;
-use weir_objects::{Attr, Value};
+use weir_objects::{Command, Object};
 use weir_store::RocksStore;
 use weir_types::Name;
 use weir_types::sequence::StoreId;
@@ -85,8 +85,8 @@ impl Folder {
         Ok(Self { home: home.clone(), name, path: home.qmgr_folder(name) })
     }
 
-    /// The folder appears whole or not at all. `settings` are for the queue manager's own object.
-    pub fn create(home: &Home, name: Name, settings: &[(Attr, Value)]) -> Result<Self> {
+    /// The folder appears whole or not at all. `commands` are ALTER and DEFINE.
+    pub fn create(home: &Home, name: Name, commands: &[Command]) -> Result<Self> {
         for shared in [home.qmgrs_folder(), home.sockets_folder()] {
             DirBuilder::new().recursive(true).mode(0o755).create(&shared).map_err(at(&shared))?;
         }
@@ -104,7 +104,7 @@ impl Folder {
         let path = home.qmgr_folder(name);
         let mut fill = || {
             let store = RocksStore::create(&draft.path().join(STORE), StoreId(rand::random()))?;
-            define_defaults(name, store, settings)?;
+            define_defaults(name, store, commands)?;
             File::create(draft.path().join(LOCK))?;
             fs::write(draft.path().join(STATE), RunState::EndedImmediately.to_string())?;
             File::open(draft.path())?.sync_all()?;
@@ -236,11 +236,14 @@ fn scratch_folder(home: &Home) -> Result<tempfile::TempDir> {
     builder.tempdir_in(home.qmgrs_folder()).map_err(at(&home.qmgrs_folder()))
 }
 
-fn define_defaults(name: Name, store: RocksStore, settings: &[(Attr, Value)]) -> io::Result<()> {
+fn define_defaults(name: Name, store: RocksStore, commands: &[Command]) -> io::Result<()> {
     let mut engine = recover_engine(name, &store, std::time::Instant::now())?;
     weir_admin::define_system_objects(&mut engine, rand::random());
-    let qmgr = weir_objects::Object::clone(engine.qmgr_object());
-    engine.define(settings.iter().fold(qmgr, |qmgr, (attr, value)| qmgr.with(*attr, value.clone())));
+    for (command, kind) in commands.iter().filter_map(|command| Some((command, command.kind?))) {
+        let blank = Object::new(kind, &command.name);
+        engine
+            .define(command.applied_to(engine.object(&blank.key()).map_or(blank, |old| Object::clone(old))));
+    }
     engine.take_batch().iter().try_for_each(|batch| store.write(batch))?;
     store.sync_watermark()
 }

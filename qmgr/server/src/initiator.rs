@@ -3,43 +3,24 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use weir_engine::{Caller, ChannelIntent, Engine, Origin};
+use weir_engine::{ChannelIntent, Engine};
 use weir_objects::{Attr, Class, Key, Kind};
 use weir_types::headers::Trigger;
-use weir_types::{GetRequest, MqResult, Name, OpenOptions, Session, Target, Text};
+use weir_types::{GetRequest, MqResult, Name, OpenOptions, Session, Target};
 
 use crate::session::LocalSession;
-use crate::{Server, channels, log, sending};
+use crate::{Server, channels, log, own_task, sending};
 
-const INITIATION_QUEUE: Name = Name::literal("SYSTEM.CHANNEL.INITQ");
-const REOPEN_PAUSE: Duration = Duration::from_secs(5);
+pub const INITIATION_QUEUE: Name = Name::literal("SYSTEM.CHANNEL.INITQ");
 
-pub fn own_task(application: &str) -> Caller {
-    Caller {
-        origin: Origin::Qmgr,
-        application: Text::new(application),
-        process_id: std::process::id(),
-        channel: None,
-    }
-}
-
-pub async fn run(server: Arc<Server>) {
-    loop {
-        if let Err(error) = serve(&server).await {
-            log::refusal(format_args!("The channel initiator cannot read {INITIATION_QUEUE}: {error}."));
-        }
-        tokio::time::sleep(REOPEN_PAUSE).await;
-    }
-}
-
-async fn serve(server: &Arc<Server>) -> MqResult<()> {
+pub async fn serve(server: Arc<Server>) -> MqResult<()> {
     let mut session = LocalSession::connect(&server.hub, own_task("weir channel initiator"))?;
     let handle = session.open(Target::queue(INITIATION_QUEUE), OpenOptions::INPUT_AS_Q_DEF).await?.handle;
     loop {
         let got = session.get(handle, GetRequest::default().wait(Duration::MAX)).await?;
         let Some(trigger) = Trigger::from_message(&got.message) else { continue };
         match server.hub.with(|engine| channel_for(engine, &trigger)) {
-            Some(name) => start_unless_stopped(server, name),
+            Some(name) => start_unless_stopped(&server, name),
             None => log::refusal(format_args!(
                 "{:?} was triggered, and no sender channel reads it.",
                 trigger.queue

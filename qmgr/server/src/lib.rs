@@ -6,6 +6,7 @@
 
 mod applications;
 mod channels;
+mod command_server;
 mod commands;
 mod folder;
 mod hub;
@@ -13,19 +14,28 @@ mod initiator;
 mod listeners;
 mod local_stream;
 mod log;
+mod port_claims;
 mod receiving;
 mod run;
 mod sending;
+mod services;
 mod session;
+mod start_script;
 mod upkeep;
 
 pub use folder::{Folder, LifecycleError, RunState, Stop};
+pub use port_claims::PortClaim;
 pub use run::run;
+pub use weir_engine::{EventQueue, STATISTICS_QUEUE};
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::task::AbortHandle;
+use weir_engine::{Caller, ConnectionId, Origin};
 use weir_security::Tls;
 
 /// What every task of the process shares.
@@ -34,9 +44,23 @@ struct Server {
     tls: Tls,
     channels: channels::Channels,
     listeners: listeners::Listeners,
+    services: services::Services,
+    /// The tasks of applications' connections, for STOP CONN.
+    applications: Mutex<HashMap<ConnectionId, AbortHandle>>,
+    /// The name of the user who runs the queue manager.
+    owner: Arc<str>,
     folder: Folder,
     started: Timestamp,
     runtime: tokio::runtime::Handle,
+}
+
+fn own_task(application: &str) -> Caller {
+    Caller {
+        origin: Origin::Qmgr,
+        application: weir_types::Text::new(application),
+        process_id: std::process::id(),
+        channel: None,
+    }
 }
 
 /// The folder that holds this program's `bin`.

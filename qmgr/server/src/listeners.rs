@@ -70,11 +70,8 @@ pub async fn start(server: &Arc<Server>, listener: &Object) -> Result<bool, Noti
     let failed =
         |error| MessageId::ListenerFailed.with(format!("{name} cannot listen on port {port}: {error}."));
     let socket = bind(listener, port).await.map_err(failed)?;
-    let mut status =
-        listener.record([Attr::DESCR, Attr::TRPTYPE, Attr::CONTROL, Attr::IPADDR, Attr::BACKLOG]);
-    status.kind = Kind::LsStatus;
-    let mut status = Object::from(status)
-        .renamed(name.as_str())
+    let mut status = listener
+        .as_status(Kind::LsStatus)
         .with_word(Attr::STATUS, "RUNNING")
         .with(Attr::PID, std::process::id());
     status.set(Attr::PORT, u32::from(port));
@@ -82,6 +79,7 @@ pub async fn start(server: &Arc<Server>, listener: &Object) -> Result<bool, Noti
         .hub
         .with(|engine| engine.set_date(&mut status, (Attr::STARTDA, Attr::STARTTI), Some(Timestamp::now())));
     server.listeners.0.lock().insert(name, (status, tokio::spawn(accept(Arc::clone(server), socket))));
+    crate::port_claims::stop_on_release(server, listener);
     tracing::info!("AMQ5026I: The listener {name} has started on port {port}.");
     Ok(true)
 }

@@ -17,6 +17,7 @@ use weir_objects::{Attr, Class, Kind, Object};
 use weir_security::{Peer, Verdict};
 use weir_types::Name;
 
+use crate::channels::events::{self, Ending, Event};
 use crate::channels::{self, Channels, Partner};
 use crate::session::LocalSession;
 use crate::{Server, log};
@@ -26,6 +27,7 @@ const HANDSHAKE_TIME_MAX: Duration = Duration::from_secs(10);
 /// `stranger` is held until the caller has proved who it is.
 pub async fn answer(server: Arc<Server>, stream: TcpStream, address: IpAddr, stranger: OwnedSemaphorePermit) {
     if let Some(rule) = weir_security::blocking_address_rule(&rules(&server), address) {
+        events::raise(&server, Event::BlockedAddress, Name::BLANK, &address.to_string());
         return log::refusal(format_args!(
             "AMQ9775E: A connection from {address} was refused by {}.",
             describe(rule)
@@ -38,6 +40,7 @@ pub async fn answer(server: Arc<Server>, stream: TcpStream, address: IpAddr, str
     {
         Ok(identified) => identified,
         Err(error) => {
+            events::raise(&server, Event::HandshakeFailed, Name::BLANK, &address.to_string());
             return log::refusal(format_args!(
                 "A connection from {address} was refused: {}.",
                 explain(&error)
@@ -119,9 +122,14 @@ async fn serve(
         instance.stop.cancel();
     }
     tracing::info!("AMQ9002I: Channel {name} is starting, from {qmgr} at {address}.");
+    events::raise(server, Event::Started, name, &address.to_string());
     let serving = caller.serve(&mut session, (&definition, qmgr), &instance.status, &instance.stop);
     let ended = instance.kill.run_until_cancelled(serving).await.unwrap_or(Ok(()));
     drop(session);
+    let (ending, cause) = ended
+        .as_ref()
+        .map_or_else(|error| (Ending::Error, error.to_string()), |()| (Ending::Normal, String::new()));
+    events::raise(server, Event::Stopped(ending, cause), name, &address.to_string());
     ended.inspect(|()| tracing::info!("AMQ9001I: Channel {name} ended normally."))
 }
 
@@ -137,7 +145,17 @@ fn admit(server: &Server, name: Name, peer: &Peer, address: IpAddr) -> Result<Ar
     };
     channels::check_protections(server, &definition)?;
     channels::check_peer(&definition, peer)?;
-    match weir_security::judge(&rules(server), name.as_str(), peer, address) {
+    let rules = rules(server);
+    let verdict = weir_security::judge(&rules, name.as_str(), peer, address);
+    if let Verdict::Blocked(_) | Verdict::Warned(_) = verdict {
+        events::raise(
+            server,
+            Event::BlockedByRule { only_warns: matches!(verdict, Verdict::Warned(_)) },
+            name,
+            &address.to_string(),
+        );
+    }
+    match verdict {
         Verdict::Blocked(rule) => return refuse(format!("it is blocked at {here} by {}", describe(rule))),
         Verdict::Mapped(rule) if rule.text(Attr::MCAUSER) != "mqm" => {
             return refuse(format!(

@@ -9,16 +9,23 @@ use jiff::Timestamp;
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::net::UnixListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
-use weir_engine::ChannelIntent;
+use weir_engine::{ChannelIntent, EventQueue};
 use weir_objects::{Attr, Class};
 use weir_security::Tls;
+use weir_types::pcf::{Data, selector};
+use weir_types::{MqResult, Reason};
 
 use crate::folder::at;
 use crate::hub::Hub;
 use crate::{
-    Folder, LifecycleError, RunState, Server, applications, channels, initiator, listeners, log, sending,
-    upkeep,
+    Folder, LifecycleError, RunState, Server, applications, channels, command_server, commands, initiator,
+    listeners, log, sending, services, start_script, upkeep,
 };
+
+const REOPEN_PAUSE: std::time::Duration = std::time::Duration::from_secs(5);
+/// MQRQ_ values.
+const STOPPING: i32 = 5;
+const QUIESCING: i32 = 6;
 
 /// Runs the queue manager until a signal ends it: SIGTERM or SIGINT at once, SIGUSR1 when its
 /// applications have gone. `ready` is called when they can connect.
@@ -45,13 +52,16 @@ fn start(
     raise_descriptor_limit();
     let tls = Tls::load(&folder.certificates())?;
     let hub = Arc::new(Hub::recover(folder.name, folder.open_store()?).map_err(at(&folder.path))?);
-    let (channels, listeners) = Default::default();
+    let (channels, listeners, services, applications) = Default::default();
     let (path, handle) = (folder.path.clone(), runtime.handle().clone());
     let server = Server {
         hub: Arc::clone(&hub),
         tls,
         channels,
         listeners,
+        services,
+        applications,
+        owner: applications::owner(),
         folder,
         started: Timestamp::now(),
         runtime: handle,
@@ -76,6 +86,13 @@ async fn serve(
     tokio::spawn(upkeep::write_batches(Arc::clone(hub)));
     tokio::spawn(upkeep::serve_timers(Arc::clone(hub)));
     tokio::spawn(upkeep::poll_while_hot(Arc::clone(hub)));
+    let issue = |reason, fields| {
+        hub.with(|engine| {
+            engine.wants_events(Attr::STRSTPEV).then(|| engine.raise(EventQueue::Qmgr, reason, fields))
+        })
+    };
+    commands::durably(&server, start_script::run).await;
+    issue(Reason::Q_MGR_ACTIVE, Vec::new());
     let socket = bind_socket(folder).map_err(at(&folder.home.sockets_folder()))?;
     tokio::spawn(applications::accept(Arc::clone(&server), socket));
     resume(&server).await;
@@ -84,7 +101,12 @@ async fn serve(
     ready();
 
     let mut state = RunState::EndedImmediately;
-    if signals.next().await == RunState::Quiescing {
+    let how = signals.next().await;
+    let qualifier = if how == RunState::Quiescing { QUIESCING } else { STOPPING };
+    issue(Reason::Q_MGR_NOT_ACTIVE, vec![(selector::REASON_QUALIFIER, Data::Integer(qualifier))]);
+    // First, since a service may be one of the applications that a quiesce waits for.
+    services::stop_controlled(&server).await;
+    if how == RunState::Quiescing {
         folder.set_state(RunState::Quiescing)?;
         hub.with(|engine| engine.quiesce());
         state = loop {
@@ -104,24 +126,49 @@ async fn serve(
         server.listeners.stop(listener.object_name()).await;
     }
     channels::end(&server.channels.all(), false).await;
+    hub.with(|engine| engine.publish_statistics());
     Ok(state)
 }
 
 /// Starts what is set to start with the queue manager, and the channels that were running.
 async fn resume(server: &Arc<Server>) {
     let all = |class| server.hub.with(|engine| engine.objects(class, "", None).cloned().collect::<Vec<_>>());
-    for listener in all(Class::Listener).iter().filter(|listener| !listener.is(Attr::CONTROL, "MANUAL")) {
-        if let Err(notice) = listeners::start(server, listener).await {
-            tracing::error!("{notice}");
-        }
+    let automatic = |class| all(class).into_iter().filter(|object| !object.is(Attr::CONTROL, "MANUAL"));
+    let claimed = server.folder.port_claims().into_iter().map(|claim| claim.listener.into());
+    let mut failures = Vec::new();
+    for listener in automatic(Class::Listener).chain(claimed) {
+        failures.extend(listeners::start(server, &listener).await.err());
     }
+    failures.extend(automatic(Class::Service).filter_map(|service| services::start(server, &service).err()));
+    failures.iter().for_each(|notice| tracing::error!("{notice}"));
     for name in all(Class::Channel).iter().map(|channel| channel.object_name()) {
         if server.hub.with(|engine| engine.channel_intent(name)) == ChannelIntent::Started {
             sending::start(server, name);
         }
     }
-    if all(Class::Qmgr)[0].is(Attr::SCHINIT, "QMGR") {
-        tokio::spawn(initiator::run(Arc::clone(server)));
+    let qmgr = &all(Class::Qmgr)[0];
+    if qmgr.is(Attr::SCHINIT, "QMGR") {
+        tokio::spawn(keep_running(Arc::clone(server), "channel initiator", initiator::serve));
+    }
+    if qmgr.is(Attr::SCMDSERV, "QMGR") {
+        tokio::spawn(keep_running(Arc::clone(server), "command server", command_server::serve));
+    }
+}
+
+/// Its queue may be changed or inhibited under it, and put right later.
+async fn keep_running<F: Future<Output = MqResult<()>>>(
+    server: Arc<Server>,
+    title: &str,
+    serve: fn(Arc<Server>) -> F,
+) {
+    loop {
+        match serve(Arc::clone(&server)).await {
+            Err(error) if error.reason == Reason::OBJECT_CHANGED => continue,
+            ended => ended.unwrap_or_else(|error| {
+                log::refusal(format_args!("The {title} cannot read its queue: {error}."))
+            }),
+        }
+        tokio::time::sleep(REOPEN_PAUSE).await;
     }
 }
 

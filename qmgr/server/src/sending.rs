@@ -14,6 +14,7 @@ use weir_objects::{Attr, Class, Key, Kind, Object};
 use weir_security::{Peer, Tls};
 use weir_types::Name;
 
+use crate::channels::events::{self, Ending, Event};
 use crate::channels::{self, Channels, Instance, Partner};
 use crate::session::LocalSession;
 use crate::{Server, log};
@@ -50,11 +51,16 @@ async fn keep_sending(server: &Arc<Server>, instance: &Instance) -> Option<Chann
     instance.status.lock().retries = Retries::of(&definition);
     loop {
         let sent_before = instance.status.lock().messages;
-        let Err(error) = run_session(server, instance, &definition).await else {
+        let ended = run_session(server, instance, &definition).await;
+        // Only an instance that raised Started raises Stopped.
+        let partner = instance.partner.lock().take();
+        let raise =
+            |event| partner.as_ref().map(|partner| events::raise(server, event, name, &partner.address));
+        let Err(error) = ended else {
+            raise(Event::Stopped(Ending::Normal, String::new()));
             tracing::info!("AMQ9001I: Channel {name} ended normally.");
             return (!instance.stop.is_cancelled()).then_some(ChannelIntent::Inactive);
         };
-        *instance.partner.lock() = None;
         let pause = {
             let mut status = instance.status.lock();
             (status.state, status.last_error) = (State::Retrying, error.to_string());
@@ -68,6 +74,10 @@ async fn keep_sending(server: &Arc<Server>, instance: &Instance) -> Option<Chann
                 _ => status.retries.next(&definition),
             }
         };
+        raise(Event::Stopped(
+            if pause.is_some() { Ending::Retry } else { Ending::Disabled },
+            error.to_string(),
+        ));
         let Some(pause) = pause else {
             tracing::error!("AMQ9999E: Channel {name} has stopped, and needs START CHANNEL: {error}");
             server.channels.last_errors.lock().insert(name, error.to_string());
@@ -99,6 +109,7 @@ async fn run_session(
         return Ok(());
     };
     let (stream, partner) = dialled?;
+    events::raise(server, Event::Started, instance.name, &partner.address);
     *instance.partner.lock() = Some(partner);
     sender.run(stream, &instance.stop).await
 }

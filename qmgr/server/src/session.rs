@@ -28,6 +28,10 @@ impl LocalSession {
         Ok(Self { hub: Arc::clone(hub), id, woken, ticket: Ticket::default() })
     }
 
+    pub fn id(&self) -> ConnectionId {
+        self.id
+    }
+
     async fn until_durable(&self) {
         if !self.hub.is_synced(self.ticket) {
             self.hub.until_synced(self.ticket).await;
@@ -158,6 +162,10 @@ impl ChannelSession for LocalSession {
 
     fn count_discard(&mut self) {
         self.hub.with(Engine::count_discard);
+    }
+
+    fn count_batch(&mut self, messages: u64, bytes: u64, is_full: bool) {
+        self.hub.with(|engine| engine.tally_batch(self.id, messages, bytes, is_full));
     }
 
     fn sender_state(&self, channel: Name) -> (SenderState, u64) {

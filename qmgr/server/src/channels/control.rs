@@ -6,6 +6,7 @@ use weir_channel::State;
 use weir_engine::ChannelIntent;
 use weir_objects::{Attr, Command, Kind, MessageId, Notice, Object, Parameter, Value, Verb};
 
+use super::events::{self, Event};
 use super::{Instance, check_protections, end};
 use crate::{Server, sending};
 
@@ -35,6 +36,7 @@ pub async fn control(server: &Arc<Server>, command: &Command, channel: &Object) 
 
 fn start(server: &Arc<Server>, command: &Command, channel: &Object) -> Outcome {
     let name = channel.object_name();
+    channel.unable_to_start().map_or(Ok(()), Err)?;
     match channel.kind() {
         Kind::Svr if channel.is_default(Attr::CONNAME) => {}
         Kind::Sdr | Kind::Svr => {
@@ -54,8 +56,7 @@ fn start(server: &Arc<Server>, command: &Command, channel: &Object) -> Outcome {
             }
             return Ok(MessageId::ChannelStarted);
         }
-        Kind::Rcvr | Kind::Svrconn | Kind::Clusrcvr => {}
-        kind => return Err(MessageId::Unsupported.with(format!("A {kind} channel cannot be started."))),
+        _ => {}
     }
     server.hub.with(|engine| engine.set_channel_intent(name, ChannelIntent::Inactive));
     Ok(MessageId::ChannelStarted)
@@ -89,6 +90,9 @@ async fn stop(server: &Arc<Server>, command: &Command, channel: &Object) -> Outc
         return Err(MessageId::ChannelNotActive.with(format!("{name} is not running.")));
     }
     end(&instances, command.word(Parameter::Mode).is_some_and(|mode| mode != "QUIESCE")).await;
+    if changes && stays_stopped {
+        events::raise(server, Event::StoppedByUser, name, &channel.shown(Attr::CONNAME).concat());
+    }
     Ok(MessageId::ChannelStopped)
 }
 

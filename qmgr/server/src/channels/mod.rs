@@ -1,6 +1,7 @@
 //! The channels that are running, and the commands that act on them.
 
 mod control;
+pub mod events;
 mod status;
 
 use std::collections::BTreeMap;

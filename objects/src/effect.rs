@@ -1,0 +1,123 @@
+//! Settings that do less than they say, or undo a safe default. Commands warn of them, and the
+//! manual's list is made from here.
+
+use crate::Attr::{self, *};
+use crate::{Class, Command, Kind, MessageId, Notice, Object, Verb};
+
+/// Classes that are stored, displayed and dumped, and do nothing else.
+pub const INERT_CLASSES: &[(Class, &str)] = &[
+    (Class::Topic, "Weir has no publish/subscribe"),
+    (Class::Sub, "Weir has no publish/subscribe"),
+    (Class::Comminfo, "Weir has no multicast"),
+    (Class::Authinfo, "Weir checks no passwords, since only its owner can connect"),
+    (Class::Authrec, "only the queue manager's owner can connect"),
+];
+
+/// Kinds of channel that cannot run.
+pub const INERT_KINDS: &[(Kind, &str)] = &[
+    (Kind::Svrconn, "Weir has no client connections"),
+    (Kind::Clntconn, "Weir has no client connections"),
+    (Kind::Amqp, "Weir does not speak AMQP"),
+    (Kind::Clussdr, "Weir has no clusters"),
+    (Kind::Clusrcvr, "Weir has no clusters"),
+];
+
+pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
+    (
+        "Weir has no clusters",
+        &[
+            CLUSTER, CLUSNL, CLCHNAME, CLWLDATA, CLWLEXIT, CLWLLEN, CLWLMRUC, CLWLPRTY, CLWLRANK, CLWLUSEQ,
+            DEFBIND, DEFCLXQ, MONACLS, REPOS, REPOSNL, STATACLS,
+        ],
+    ),
+    (
+        "Weir has no publish/subscribe",
+        &[PARENT, PSCLUS, PSMODE, PSNPMSG, PSNPRES, PSRTYCNT, PSSYNCPT, TREELIFE],
+    ),
+    ("Weir does not read message properties", &[MAXPROPL, PROPCTL]),
+    (
+        "Weir has no accounting or tracing",
+        &[
+            ACCTCONO, ACCTINT, ACCTMQI, ACCTQ, ACTIVREC, ACTVCONO, ACTVTRC, AUTHEVSC, OTELPCTL, OTELTRAC,
+            ROUTEREC,
+        ],
+    ),
+    (
+        "Weir has no log extents or queue files",
+        &[IMGINTVL, IMGLOGLN, IMGRCOVO, IMGRCOVQ, IMGSCHED, LOGGEREV, MAXFSIZE],
+    ),
+    ("channels are not defined automatically", &[CHAD, CHADEV, CHADEXIT]),
+    ("channels neither compress nor convert", &[COMPHDR, COMPMSG, CONVERT]),
+    (
+        "a channel is one task on one TCP connection",
+        &[
+            BATCHHB, IPADDRV, KAINT, LOCLADDR, MCANAME, MCATYPE, MODENAME, MONCHL, PASSWORD, REVDNS, TPNAME,
+            USERID,
+        ],
+    ),
+    (
+        "channels use the certificate that the queue manager was created with",
+        &[CERTVPOL, INITKEY, KEYRPWD, SSLCAUTH, SSLCRYP, SSLKEYR, SSLRKEYC],
+    ),
+    ("Weir checks no passwords, since only its owner can connect", &[CONNAUTH]),
+    (
+        "applications can inquire it, and the queue manager does not act on it",
+        &[BOQNAME, BOTHRESH, CUSTOM, DEFPRESP, DEFREADA, DISTL, MARKINT, SCOPE],
+    ),
+];
+
+impl Command {
+    pub fn warnings(&self) -> Vec<Notice> {
+        let Some(kind) = self.kind.filter(|_| matches!(self.verb, Verb::Define | Verb::Alter | Verb::Set))
+        else {
+            return Vec::new();
+        };
+        let inert_class = INERT_CLASSES.iter().find(|(class, _)| *class == self.class).map(|&(_, why)| why);
+        if let Some(why) =
+            inert_class.or(INERT_KINDS.iter().find(|(own, _)| *own == kind).map(|&(_, why)| why))
+        {
+            let is_own_object = !self.name.starts_with("SYSTEM.");
+            return is_own_object
+                .then(|| MessageId::NoEffect.with(format!("{kind}: {why}.")))
+                .into_iter()
+                .collect();
+        }
+        let object = self.applied_to(Object::new(kind, &self.name));
+        let warning = |&(attr, _): &(Attr, _)| {
+            if let Some(lack) = object.lacking_protection(attr) {
+                return Some(
+                    MessageId::WillRefuse.with(format!("{attr} keeps channels from running: {lack}.")),
+                );
+            }
+            // These are what `create` and IBM MQ's dumps give.
+            let is_usual =
+                object.is_default(attr) || attr == SSLKEYR && object.text(attr).ends_with("/ssl/key");
+            let (why, _) = INERT_ATTRIBUTES.iter().find(|(_, attrs)| !is_usual && attrs.contains(&attr))?;
+            Some(MessageId::NoEffect.with(format!("{attr}: {why}.")))
+        };
+        self.settings.iter().filter_map(warning).collect()
+    }
+
+    /// Where the command goes back from one of Weir's safe defaults to IBM MQ's.
+    pub fn undone_defaults(&self) -> Vec<Notice> {
+        let consequence = |(attr, value): &(Attr, crate::Value)| {
+            let word = self.row(*attr).filter(|_| self.verb != Verb::Display)?.syntax.show(value).concat();
+            let is_builtin =
+                self.name.starts_with("SYSTEM.") && self.kind.and_then(Kind::template) != Some(&self.name);
+            let consequence = match (attr, word.as_str()) {
+                (DEFPSIST, "NO") if !is_builtin && self.kind != Some(Kind::QModel) => {
+                    "messages put with the default are lost at a restart"
+                }
+                (DEADQ, "") | (USEDLQ, "NO") => "one undeliverable message blocks its channel",
+                (MRRTY, retries) if retries != "999999999" => {
+                    "a queue that stays full sends messages to the dead-letter queue"
+                }
+                (CHLAUTH, "DISABLED") => "channel authentication rules are not applied",
+                (CONNAUTH, "") => "passwords are not asked for",
+                _ => return None,
+            };
+            Some(MessageId::LessSafe.with(format!("With {attr}({word}), {consequence}.")))
+        };
+        self.settings.iter().filter_map(consequence).collect()
+    }
+}

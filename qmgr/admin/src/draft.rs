@@ -1,0 +1,82 @@
+//! Changes that are worked out, and not yet made.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use weir_objects::{Class, Command, Key, MessageId, Notice, Object, Verb};
+
+use crate::change::{self, Catalog, Change};
+use crate::system;
+
+/// `None` stands for an object that is deleted.
+#[derive(Default)]
+pub(crate) struct Draft(pub BTreeMap<Key, Option<Arc<Object>>>);
+
+/// A catalog as it would be after a draft.
+struct Overlay<'a, C>(&'a Draft, &'a C);
+
+impl Draft {
+    pub fn add(&mut self, base: &impl Catalog, command: &Command) -> Result<(), Notice> {
+        for change in change::plan(&Overlay(self, base), command)? {
+            match change {
+                Change::Define(object) => self.0.insert(object.key(), Some(object.into())),
+                Change::Delete(key) => self.0.insert(key, None),
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Catalog for Draft {
+    fn find(&self, key: &Key) -> Option<Arc<Object>> {
+        self.0.get(key).cloned().flatten()
+    }
+
+    fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>> {
+        let listed = self
+            .0
+            .range(Key::new(class, prefix)..)
+            .take_while(|(key, _)| key.class == class && key.name.starts_with(prefix));
+        listed.filter_map(|(_, object)| object.clone()).collect()
+    }
+}
+
+impl<C: Catalog> Catalog for Overlay<'_, C> {
+    fn find(&self, key: &Key) -> Option<Arc<Object>> {
+        self.0.0.get(key).cloned().unwrap_or_else(|| self.1.find(key))
+    }
+
+    fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>> {
+        let untouched =
+            self.1.list(class, prefix).into_iter().filter(|object| !self.0.0.contains_key(&object.key()));
+        untouched.chain(self.0.list(class, prefix)).collect()
+    }
+}
+
+/// Runs a script's definitions against an imagined new queue manager.
+pub struct Rehearsal(Draft);
+
+impl Default for Rehearsal {
+    fn default() -> Self {
+        Self(system::as_created(Default::default(), 0))
+    }
+}
+
+impl Rehearsal {
+    /// An object that is missing here may exist on the real queue manager, so that is no fault.
+    pub fn fault(&mut self, command: &Command) -> Option<Notice> {
+        match command.verb {
+            Verb::Define | Verb::Alter | Verb::Delete | Verb::Set => {
+                let depends_on_state =
+                    [MessageId::NotFound, MessageId::RuleNotFound, MessageId::NoAuthorityRecord];
+                self.0
+                    .add(&Draft::default(), command)
+                    .err()
+                    .filter(|notice| !depends_on_state.contains(&notice.id))
+            }
+            Verb::Start => self.0.find(&Key::new(command.class, &command.name))?.unable_to_start(),
+            Verb::Suspend | Verb::Resume => Some(MessageId::Unsupported.with("Weir has no clusters.")),
+            _ => None,
+        }
+    }
+}
