@@ -237,6 +237,19 @@ fn strangers_and_garbage_are_refused_and_logged() {
     put_all(&a.connect(), "R", &["from a friend"]);
     assert_eq!(receive(&b, "Q", 1), ["from a friend"]);
     assert_eq!((b.depth("Q"), stranger.depth("B")), (0, 1));
+
+    let authority = std::fs::read(stranger.site.home().path().join("authority/cert.pem")).unwrap();
+    std::fs::File::options()
+        .append(true)
+        .open(b.folder().join("ssl/trusted.pem"))
+        .unwrap()
+        .write_all(&authority)
+        .unwrap();
+    a.mqsc("STOP CHANNEL(A.B)");
+    b.stop();
+    b.start();
+    stranger.mqsc("START CHANNEL(A.B)");
+    assert_eq!(receive(&b, "Q", 1), ["from a stranger"]);
 }
 
 #[test]
@@ -258,6 +271,7 @@ fn a_protection_is_applied_or_the_channel_refuses_to_run() {
             "SET CHLAUTH('A.*') TYPE(SSLPEERMAP) SSLPEER('CN=A') USERSRC(NOACCESS)".into(),
             Some("TYPE(SSLPEERMAP)"),
         ),
+        ("SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('10.*', '127.*')".into(), Some("WEIR0010E")),
         ("ALTER QMGR CHLAUTH(DISABLED)".into(), None),
     ] {
         b.mqsc(&script);

@@ -1,12 +1,17 @@
 //! End-to-end cases: the real program, RocksDB and TLS, through the interfaces that users call.
 
 mod channels;
+mod command_server;
 mod control;
 mod crashes;
+mod dumps;
+mod events;
+mod generated_docs;
 mod message_dumps;
 mod messages;
 mod mqsc;
 mod names;
+mod operations;
 mod project;
 mod reports;
 mod syncpoint;

@@ -160,6 +160,7 @@ fn commands_that_cannot_be_done_give_ibms_ids() {
         ("START CHANNEL(MISSING)", "AMQ8227E"),
         ("DEF CHL(S) CHLTYPE(SDR) XMITQ(X)", "needs CONNAME"),
         ("ALTER CHL(C) CHLTYPE(SDR)", "is a RCVR"),
+        ("SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('a.example')", "could never match"),
         ("START LISTENER(L)", "AMQ8730W"),
         ("DELETE LISTENER(L)", "AMQ8148E"),
         ("STOP LISTENER(SYSTEM.DEFAULT.LISTENER.TCP)", "AMQ8731W"),

@@ -2,6 +2,7 @@
 //!
 //! Usage: weir-bench PROGRAM [WORKLOAD...]
 
+mod administration;
 mod disk;
 mod numbered;
 mod workloads;
@@ -21,7 +22,7 @@ fn main() {
     println!(
         "Each figure is the median of {ROUNDS} rounds. S is the disk's rate of synced 2 KiB overwrites.\n"
     );
-    println!("{:8} {:58} {:>10} {:>7} {:>7}  spread", "", "", "per second", "S", "ratio");
+    println!("{:12} {:58} {:>10} {:>7} {:>7}  spread", "", "", "per second", "S", "ratio");
     for workload in workloads::ALL
         .iter()
         .filter(|workload| wanted.is_empty() || wanted.iter().any(|name| name == workload.name))
@@ -39,7 +40,7 @@ fn main() {
         let [least, median, most] = [0, ROUNDS / 2, ROUNDS - 1].map(|index| ratio(&rounds[index]));
         let (rate, disk) = rounds[ROUNDS / 2];
         println!(
-            "{:8} {:58} {rate:>10.0} {disk:>7.0} {median:>5.2} S  {least:.2} to {most:.2}",
+            "{:12} {:58} {rate:>10.0} {disk:>7.0} {median:>5.2} S  {least:.2} to {most:.2}",
             workload.name, workload.title
         );
     }

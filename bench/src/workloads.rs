@@ -8,12 +8,13 @@ use std::time::Instant;
 use weir_client::{GetOptions, GetRequest, MqResult, OpenOptions, PutOptions};
 use weir_harness::{PATIENCE, Qmgr, Site};
 
+use crate::administration;
 use crate::numbered::Numbered;
 
 pub struct Workload {
     pub name: &'static str,
     pub title: &'static str,
-    /// Returns messages, or round trips, per second.
+    /// Returns messages per second, or whatever its title says.
     pub run: fn(&Site) -> f64,
 }
 
@@ -41,6 +42,16 @@ pub const ALL: &[Workload] = &[
         round_trips(site, 50_000, false)
     }),
     workload("W6", "a persistent backlog crosses a TLS channel", backlog),
+    workload("define", "a script of 10,000 definitions (commands)", |site| {
+        administration::define(site, 10_000)
+    }),
+    workload("display", "DISPLAY over 10,000 queues (queues)", |site| administration::display(site, 10_000)),
+    workload("display-10x", "DISPLAY over 100,000 queues (queues)", |site| {
+        administration::display(site, 100_000)
+    }),
+    workload("beside", "non-persistent put and get during that DISPLAY (pairs)", |site| {
+        administration::messaging_beside_display(site, 100_000)
+    }),
 ];
 
 const BODY_BYTES: usize = 2048;
@@ -58,7 +69,7 @@ fn warm(site: &Site, name: &str) -> Qmgr {
     qmgr
 }
 
-fn rate(count: u64, work: impl FnOnce()) -> f64 {
+pub fn rate(count: u64, work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
     count as f64 / start.elapsed().as_secs_f64()

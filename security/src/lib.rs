@@ -6,7 +6,7 @@ mod rules;
 mod tls;
 
 pub use authority::issue_certificate;
-pub use rules::{Verdict, blocking_address_rule, judge};
+pub use rules::{Verdict, blocking_address_rule, is_address_pattern, judge};
 pub use tls::{Peer, Tls};
 
 use std::path::{Path, PathBuf};

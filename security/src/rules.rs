@@ -63,6 +63,10 @@ pub fn judge<'a>(rules: &'a [Arc<Object>], channel: &str, peer: &Peer, address: 
     }
 }
 
+pub fn is_address_pattern(pattern: &str) -> bool {
+    address_matches(pattern, std::net::Ipv4Addr::UNSPECIFIED.into()).is_some()
+}
+
 /// Each part is a number, a range or `*`, and one `*` may stand for several parts.
 /// `None` if the pattern is not an address.
 fn address_matches(pattern: &str, address: IpAddr) -> Option<bool> {

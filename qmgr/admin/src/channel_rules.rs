@@ -53,6 +53,10 @@ fn check(rule: &Object, is_removal: bool) -> Result<(), Notice> {
     };
     if rule.is_default(subject) {
         missing(subject)
+    } else if let Some(unreadable) =
+        rule.shown(subject).into_iter().find(|pattern| !is_readable(subject, pattern))
+    {
+        Err(MessageId::BadValue.with(format!("{unreadable:?} in {subject} could never match.")))
     } else if kind == Kind::BlockAddr && rule.name() != "*" {
         Err(MessageId::BadName.with("A TYPE(BLOCKADDR) rule has the profile '*'."))
     } else if !is_removal
@@ -63,5 +67,14 @@ fn check(rule: &Object, is_removal: bool) -> Result<(), Notice> {
         missing(Attr::MCAUSER)
     } else {
         Ok(())
+    }
+}
+
+/// A rule that blocks must not be taken in and then do nothing.
+fn is_readable(subject: Attr, pattern: &str) -> bool {
+    match subject {
+        Attr::SSLPEER => pattern.contains('='),
+        Attr::ADDRLIST => weir_security::is_address_pattern(pattern),
+        _ => true,
     }
 }

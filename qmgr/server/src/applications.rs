@@ -39,7 +39,9 @@ pub fn stop(server: &Server, name: &str) -> Result<MessageId, Notice> {
     match (server.applications.lock().get(&id), server.hub.with(|engine| engine.is_connected(id))) {
         (Some(task), _) => task.abort(),
         (None, true) => {
-            return Err(MessageId::ConnectionNotStopped.with("It is a channel's, or the queue manager's own."));
+            return Err(
+                MessageId::ConnectionNotStopped.with("It is a channel's, or the queue manager's own.")
+            );
         }
         (None, false) => return Err(MessageId::ConnectionNotFound.with("")),
     }
