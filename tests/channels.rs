@@ -36,7 +36,9 @@ fn wait_for_error(qmgr: &Qmgr, part: &str) {
 #[test]
 fn a_message_crosses_unchanged_on_agreed_terms() {
     let (a, b) = pair();
-    a.mqsc("ALTER CHL(A.B) CHLTYPE(SDR) BATCHSZ(20) HBINT(10) SEQWRAP(100)");
+    a.mqsc(
+        "ALTER CHL(A.B) CHLTYPE(SDR) BATCHSZ(20) HBINT(10) SEQWRAP(100) MONCHL(LOW) LOCLADDR('127.0.0.9')",
+    );
     b.mqsc("ALTER CHL(A.B) CHLTYPE(RCVR) BATCHSZ(10) HBINT(30) MAXMSGL(9000) NPMSPEED(NORMAL)");
     let mut message = text("order").priority(6).with(|md| (md.sequence_number, md.expiry) = (3, 9000));
     a.connect().put1("R", "", &mut message, PutOptions::NEW_CORREL_ID).unwrap();
@@ -59,6 +61,11 @@ fn a_message_crosses_unchanged_on_agreed_terms() {
         let expected = ["RUNNING", "TLSV13", partner, "10", "30", "9000", "NORMAL", "11", "5", "NO"];
         assert_eq!(keywords.map(|keyword| end.shown(CHANNEL, keyword).unwrap()), expected);
     }
+    assert_eq!(
+        [a.shown(CHANNEL, "XBATCHSZ"), b.shown(CHANNEL, "XBATCHSZ"), b.shown(CHANNEL, "CONNAME")]
+            .map(Option::unwrap),
+        ["9, 10", ",", "127.0.0.9"]
+    );
     assert_contains(a.try_mqsc("START CHANNEL(A.B)").out, "AMQ9514E");
     assert_contains(a.try_mqsc("DELETE CHANNEL(A.B)").out, "AMQ9514E");
     a.mqsc("START CHANNEL(A.B) IGNSTATE(YES); STOP CHANNEL(A.B); RESET CHANNEL(A.B) SEQNUM(40); START CHANNEL(A.B)");

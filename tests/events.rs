@@ -165,6 +165,7 @@ fn statistics_come_at_their_interval() {
     let statistics = connection.open("SYSTEM.ADMIN.STATISTICS.QUEUE", INPUT).unwrap();
     let [calls, queues] = [(); 2].map(|()| Pcf::decode(&statistics.get(waiting()).unwrap().message).unwrap());
     assert_eq!((calls.kind, calls.command, calls.field(734)), (21, 164, Some(&Data::Integers(vec![0, 1]))));
+    assert!(matches!(calls.field(733), Some(Data::Integers(opens)) if opens[1] >= 2));
     assert_eq!((queues.command, queues.field(732)), (165, Some(&Data::Integer(1))));
     let Some(Data::Group(group)) = queues.field(8011) else { panic!("{queues:?}") };
     for field in [

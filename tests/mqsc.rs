@@ -40,6 +40,7 @@ fn every_way_of_writing_a_command_means_the_same() {
     let spellings = [
         plain.as_bytes(),
         &utf16,
+        b"* comment\rDEF QL(Q) DESCR('it''s; ok') +\rMAXDEPTH(7) NOSHARE\r",
         b"\xef\xbb\xbfdef ql(q) descr('it''s; ok') maxdepth(7) noshare  \r\n\r\n",
         b"\tDEF\tQL ( 'Q' ) ,, DESCR ('it''s; ok'),MAXDEPTH( 7 )\tNOSHARE",
         b"DEFINE QLO+\n   CAL(Q) DESCR('it''s;-\n ok') +  \n* comment \xe9 +\n\n   * indented\n MAXDEPTH(7) +\n NOSHARE\n",
@@ -140,6 +141,7 @@ fn the_defaults_are_the_safe_ones() {
     ] {
         assert_eq!(qmgr.shown(subject, keyword).unwrap(), value, "{subject}");
     }
+    assert_eq!(qmgr.mqsc("DISPLAY QMGR EVENT").matches("EV(").count(), 12);
     assert_eq!(qmgr.mqsc("DISPLAY Q(SYSTEM.*)").matches("AMQ8409I").count(), 55);
 }
 

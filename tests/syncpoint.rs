@@ -161,3 +161,37 @@ fn a_get_can_carry_the_commit_before_it() {
     qmgr.start();
     assert_eq!(drain(&qmgr.connect().open("Q", INPUT).unwrap()), ["b"]);
 }
+
+#[test]
+fn a_message_backed_out_past_bothresh_is_moved_or_else_stays() {
+    let (qmgr, connection) = connected("DEF QL(Q) BOTHRESH(1) BOQNAME(BACK); DEF QL(BACK) MAXDEPTH(1)");
+    let queue = connection.open("Q", INPUT).unwrap();
+    let fail_twice = |name: &str| {
+        put_all(&connection, "Q", &[name]);
+        for count in 0..2 {
+            assert_eq!(queue.get(in_syncpoint()).unwrap().message.descriptor.backout_count, count);
+            connection.backout().unwrap();
+        }
+    };
+    let arrival = |name| {
+        connection
+            .open(name, OpenOptions::BROWSE)
+            .unwrap()
+            .get(GetRequest::new(GetOptions::BROWSE_FIRST).wait(PATIENCE))
+            .unwrap()
+    };
+    fail_twice("first");
+    assert_eq!(body(&arrival("BACK")), "first");
+    fail_twice("second");
+    let dead = arrival("SYSTEM.DEAD.LETTER.QUEUE").message;
+    assert_eq!(
+        headers::DeadLetterHeader::split(&dead).map(|(header, data)| (header.reason, data)),
+        Some((2362, &b"second"[..]))
+    );
+    qmgr.mqsc("ALTER QMGR DEADQ(' ')");
+    fail_twice("third");
+    assert_eq!(body(&arrival("Q")), "third");
+    qmgr.kill();
+    qmgr.start();
+    assert_eq!(["Q", "BACK", "SYSTEM.DEAD.LETTER.QUEUE"].map(|name| qmgr.depth(name)), [1; 3]);
+}

@@ -1,6 +1,7 @@
-//! CONNAME: a list of `host(port)`, tried in order.
+//! The addresses in a channel's definition.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 pub const DEFAULT_PORT: u16 = 1414;
 
@@ -16,6 +17,7 @@ impl fmt::Display for Address {
     }
 }
 
+/// CONNAME: a list of `host(port)`, tried in order.
 pub fn addresses(conname: &str) -> Result<Vec<Address>, String> {
     let parse = |entry: &str| {
         let (host, port) = match entry.trim().split_once('(') {
@@ -27,4 +29,16 @@ pub fn addresses(conname: &str) -> Result<Vec<Address>, String> {
     };
     let list: Option<_> = conname.split(',').map(parse).collect();
     list.ok_or_else(|| format!("CONNAME is {conname:?}, and must be a list of host(port)"))
+}
+
+/// LOCLADDR: `host`, `host(port)` or `host(low,high)`, where the host may be blank.
+pub fn local_address(locladdr: &str) -> Result<(&str, RangeInclusive<u16>), String> {
+    let Some((host, ports)) = locladdr.split_once('(') else { return Ok((locladdr.trim(), 0..=0)) };
+    let range = ports.strip_suffix(')').and_then(|ports| {
+        let (low, high) = ports.split_once(',').unwrap_or((ports, ports));
+        Some(low.trim().parse().ok()?..=high.trim().parse().ok()?)
+    });
+    range
+        .map(|range| (host.trim(), range))
+        .ok_or_else(|| format!("LOCLADDR is {locladdr:?}, and must be one host(low,high)"))
 }

@@ -17,7 +17,7 @@ mod session;
 mod status;
 mod terms;
 
-pub use address::{Address, DEFAULT_PORT, addresses};
+pub use address::{Address, DEFAULT_PORT, addresses, local_address};
 pub use error::ChannelError;
 pub use receiver::Caller;
 pub use retry::Retries;

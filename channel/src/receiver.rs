@@ -199,6 +199,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
         let mut status = self.status.lock();
         status.messages += count;
         status.batches += 1;
+        status.batch_size.add(count as i64);
         (status.committed, status.last_message) = (self.committed, Some(Timestamp::now()));
         Ok(())
     }

@@ -36,8 +36,8 @@ pub struct Sender<'a, S> {
     xmitq: Handle,
     terms: Terms,
     confirmed: Progress,
-    /// The length of each message in doubt.
-    in_doubt: VecDeque<usize>,
+    /// The length of each message in doubt, and when it was sent.
+    in_doubt: VecDeque<(usize, Instant)>,
     in_doubt_bytes: usize,
     /// Got, and not yet prepared. `None` stands for a message that was set aside.
     gathered: Vec<Option<Addressed>>,
@@ -272,19 +272,21 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         let gathered = std::mem::take(&mut self.gathered);
         self.gathered_bytes = 0;
         let set_aside: Vec<usize> = (0..gathered.len()).filter(|&index| gathered[index].is_none()).collect();
+        let now = Instant::now();
         let synced = self.session.prepare(self.channel, &set_aside);
         let (total, bytes_max) = (gathered.len() - set_aside.len(), self.batch_bytes_max());
         let (mut frames, mut batches, mut batch_length, mut batch_bytes) =
             (Vec::with_capacity(total), 0, 0, 0);
         for addressed in gathered.into_iter().flatten() {
             let bytes = addressed.message.body.len();
-            self.in_doubt.push_back(bytes);
+            self.in_doubt.push_back((bytes, now));
             self.in_doubt_bytes += bytes;
             (batch_length, batch_bytes) = (batch_length + 1, batch_bytes + bytes);
             let ends_batch = batch_length == self.terms.batch_size
                 || batch_bytes >= bytes_max
                 || frames.len() + 1 == total;
             if ends_batch {
+                self.status.lock().batch_size.add(batch_length.into());
                 self.session.count_batch(
                     batch_length.into(),
                     batch_bytes as u64,
@@ -310,9 +312,11 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         };
         let count = count.ok_or(ChannelError::Protocol("it confirmed messages that were not sent"))?;
         self.session.confirm(self.channel, count);
-        self.in_doubt_bytes -= self.in_doubt.drain(..count as usize).sum::<usize>();
+        let sent = self.in_doubt.front().map(|&(_, sent)| sent);
+        self.in_doubt_bytes -= self.in_doubt.drain(..count as usize).map(|(bytes, _)| bytes).sum::<usize>();
         self.confirmed = self.confirmed.after(count);
         let mut status = self.status.lock();
+        sent.into_iter().for_each(|sent| status.network_time.add(sent.elapsed().as_micros() as i64));
         status.messages += count;
         (status.committed, status.in_flight) = (self.confirmed, self.in_doubt.len() as u64);
         Ok(())

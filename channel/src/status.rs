@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use weir_objects::Average;
 use weir_types::sequence::Progress;
 
 use crate::Retries;
@@ -37,6 +38,9 @@ pub struct Status {
     pub bytes_sent: u64,
     pub bytes_received: u64,
     pub last_message: Option<Timestamp>,
+    /// Messages in a batch, and microseconds from sending one to its confirmation.
+    pub batch_size: Average,
+    pub network_time: Average,
     pub retries: Retries,
     pub last_error: String,
 }

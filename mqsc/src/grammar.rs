@@ -76,9 +76,6 @@ fn unexpected<T>(rest: &str, in_parentheses: bool) -> Result<T, Fault<'_>> {
         }
         '"' => "A double quote does not quote. Use the single quote '.".into(),
         '\u{a0}' | '\u{202f}' => "A no-break space is not a blank. Use a plain space.".into(),
-        '\r' => {
-            "A carriage return alone does not end a line. Save the script with LF or CRLF line ends.".into()
-        }
         '\0' => "A NUL is not text. Save the script as UTF-8.".into(),
         '#' | '*' if !in_parentheses => "A comment is a line of its own that starts with *.".into(),
         '$' | '{' | '<' => {

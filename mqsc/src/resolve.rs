@@ -83,6 +83,12 @@ fn add<'a>(command: &mut Command, form: &Form, item: &Item<'a>) -> Resolved<'a> 
     if is_display && item.keyword == "WHERE" {
         return add_filter(command, item);
     }
+    if let Some(group) = qmgr_group(&item.keyword).filter(|_| is_display && command.class == Class::Qmgr) {
+        command
+            .shown
+            .extend(Kind::Qmgr.attributes().iter().map(|&(attr, _)| attr).filter(|&attr| group(attr.into())));
+        return Ok(());
+    }
     let parameter =
         |word: &str| form.parameters.iter().find(|p| p.keyword() == word).map(|&p| (p, p.syntax()));
     if let Some((parameter, syntax, on)) = look_up(&item.keyword, parameter) {
@@ -110,6 +116,28 @@ fn add<'a>(command: &mut Command, form: &Form, item: &Item<'a>) -> Resolved<'a> 
         }
     }
     Ok(())
+}
+
+/// The words that stand for several attributes in DISPLAY QMGR.
+fn qmgr_group(word: &str) -> Option<fn(&str) -> bool> {
+    fn starts(keyword: &str, prefixes: &str) -> bool {
+        prefixes.split(' ').any(|prefix| keyword.starts_with(prefix))
+    }
+    Some(match word {
+        "EVENT" => |keyword| keyword.ends_with("EV"),
+        "CLUSTER" => |keyword| starts(keyword, "CLWL REPOS DEFCLXQ MONACLS STATACLS QMID"),
+        "PUBSUB" => |keyword| starts(keyword, "PS PARENT TREELIFE"),
+        "CHINIT" => |keyword| {
+            starts(keyword, "CERT CHAD CHL DEFXMITQ IPADDRV MONCHL REVDNS SCHINIT SSL STATCHL SUITEB")
+        },
+        "SYSTEM" => |keyword| {
+            ["EVENT", "CLUSTER", "PUBSUB", "CHINIT"]
+                .into_iter()
+                .filter_map(qmgr_group)
+                .all(|group| !group(keyword))
+        },
+        _ => return None,
+    })
 }
 
 fn attribute(command: &Command, word: &str) -> Option<(Attr, Syntax)> {

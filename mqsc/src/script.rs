@@ -91,7 +91,7 @@ impl Assembler {
     pub fn push(&mut self, line: &str) {
         self.line_number += 1;
         let too_long = self.current.text.len() + line.len() > COMMAND_BYTES_MAX;
-        let is_comment = self.is_comment(line);
+        let is_comment = self.is_comment(line) && !line.contains('\r');
         let starts_command = !is_comment && !self.current.has_begun();
         if self.current.unreadable.is_none() && self.current.lines.len() < COMMAND_BYTES_MAX {
             let shown = if too_long { &line[..line.floor_char_boundary(ECHOED_BYTES_MAX)] } else { line };
@@ -212,7 +212,12 @@ impl<R: Read> Script<R> {
         if line.len() > COMMAND_BYTES_MAX && !line.ends_with(b"\n") {
             self.reader.skip_until(b'\n')?;
         }
-        self.assembler.push(String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r']));
+        let text = String::from_utf8_lossy(&line);
+        // A carriage return alone ends a line too, or a first comment would swallow such a script.
+        let lines_max = if line.len() > COMMAND_BYTES_MAX { 1 } else { usize::MAX };
+        text.trim_end_matches(['\n', '\r'])
+            .splitn(lines_max, '\r')
+            .for_each(|line| self.assembler.push(line));
         Ok(true)
     }
 }

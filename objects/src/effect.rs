@@ -50,10 +50,7 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
     ("channels neither compress nor convert", &[COMPHDR, COMPMSG, CONVERT]),
     (
         "a channel is one task on one TCP connection",
-        &[
-            BATCHHB, IPADDRV, KAINT, LOCLADDR, MCANAME, MCATYPE, MODENAME, MONCHL, PASSWORD, REVDNS, TPNAME,
-            USERID,
-        ],
+        &[BATCHHB, KAINT, MCANAME, MCATYPE, MODENAME, PASSWORD, REVDNS, TPNAME, USERID],
     ),
     (
         "channels use the certificate that the queue manager was created with",
@@ -62,8 +59,9 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
     ("Weir checks no passwords, since only its owner can connect", &[CONNAUTH]),
     (
         "applications can inquire it, and the queue manager does not act on it",
-        &[BOQNAME, BOTHRESH, CUSTOM, DEFPRESP, DEFREADA, DISTL, MARKINT, SCOPE],
+        &[CUSTOM, DISTL, MARKINT, SCOPE],
     ),
+    ("Weir has no client connections", &[DEFPRESP, DEFREADA]),
 ];
 
 impl Command {

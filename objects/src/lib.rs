@@ -2,6 +2,7 @@
 //! Nothing here knows MQSC's syntax or a queue manager's state.
 
 mod attribute;
+mod average;
 mod command;
 pub mod effect;
 mod filter;
@@ -17,6 +18,7 @@ mod table;
 pub mod words;
 
 pub use attribute::{Access, Row};
+pub use average::Average;
 pub use command::{Command, Record, Reply};
 pub use filter::{Filter, Operator, name_matches};
 pub use form::{FORMS, Form, NameRule, Verb};

@@ -34,6 +34,9 @@ attributes! {
         set(PROCESS, 1, number_or(0, 999_999_999, APPLICATION_TYPE), "UNIX"),
         live(QHANDLE | CONN, 1, number_or(0, 999_999_999, APPLICATION_TYPE)),
     ]
+    ARCHLOG [live(QMSTATUS, 3208, Text(256))]
+    ARCHSZ [live(QMSTATUS, 1416, COUNT)]
+    ASTATE [live(QHANDLE, 1308, COUNT), live(CONN, 1308, COUNT)]
     AUTHENMD [set(IDPWOS, 266, choice(AUTHENTICATION), "OS")]
     AUTHEVSC [set(QMGR, 277, choice(AUTHORITY_EVENTS), "FAILURES")]
     AUTHINFO [live(AUTHINFOS, 2045, Name)]
@@ -88,6 +91,7 @@ attributes! {
     CLUSNL [set(QALIAS | QLOCAL | QREMOTE | CLUSRCVR | CLUSSDR, 2030, Name, "")]
     CLUSTER [set(QALIAS | QLOCAL | QREMOTE | CLUSRCVR | CLUSSDR | TOPIC, 2029, Name, "")]
     CLCHNAME [set(LOCAL, 2124, Text(20), "")]
+    CLIENTID [live(CONN, 3564, Text(256))]
     CLNTUSER [set(USERMAP, 3567, Text(1024), "")]
     CLNTWGHT [set(CLNTCONN, 1620, number(0, 99), "0")]
     CLROUTE [set(TOPIC, 255, choice(CLUSTER_ROUTE), "DIRECT")]
@@ -111,8 +115,16 @@ attributes! {
     COMMANDQ [fixed(QMGR, 2003, Name, "SYSTEM.ADMIN.COMMAND.QUEUE")]
     COMMEV [set(COMMINFO, 232, choice(CHANNEL_EVENTS), "DISABLED")]
     COMMINFO [set(TOPIC, 2110, Name, ""), live(COMMINFO, 2110, Name)]
-    COMPHDR [set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 1575, Choices(HEADER_COMPRESSION), "NONE")]
-    COMPMSG [set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 1576, Choices(COMPRESSION), "NONE")]
+    COMPHDR [
+        set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 1575, Choices(HEADER_COMPRESSION), "NONE"),
+        live(CHSTATUS, 1575, Choices(HEADER_COMPRESSION)),
+    ]
+    COMPMSG [
+        set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 1576, Choices(COMPRESSION), "NONE"),
+        live(CHSTATUS, 1576, Choices(COMPRESSION)),
+    ]
+    COMPRATE [live(CHSTATUS, 1611, Numbers)]
+    COMPTIME [live(CHSTATUS, 1612, Numbers)]
     CONFIGEV [set(QMGR, 51, choice(ENABLED), "DISABLED")]
     CONN [live(CONN | CONNHANDLE, 7006, Text(48))]
     CONNAME [
@@ -121,7 +133,9 @@ attributes! {
         live(QHANDLE | CONN | CHSTATUS, 3506, Text(264)),
     ]
     CONNAUTH [set(QMGR, 2125, Name, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS")]
+    CONNOPTS [live(CONN, 1108, COUNT)]
     CONNS [live(QMSTATUS, 1230, COUNT)]
+    CONNTAG [live(CONN, 7038, Hex(24))]
     CONTROL [
         set(LISTENER, 1601, choice(CONTROL), "MANUAL"),
         set(SERVICE, 139, choice(CONTROL), "MANUAL"),
@@ -132,10 +146,17 @@ attributes! {
     CRDATE [live(LOCAL | QMGR | SUB, 2004, Text(12))]
     CRTIME [live(LOCAL | QMGR | SUB, 2005, Text(8))]
     CURDEPTH [live(QLOCAL | QSTATUS, 3, COUNT)]
+    CURFSIZE [live(QSTATUS, 1437, COUNT)]
+    CURLUWID [live(CHSTATUS, 3532, Text(256))]
+    CURMAXFS [live(QSTATUS, 1438, COUNT)]
     CURMSGS [live(CHSTATUS, 1531, COUNT)]
     CURRENT [live(CHSTATUS, 1523, choice(INSTANCE_TYPE))]
+    CURRLOG [live(QMSTATUS, 3071, Text(256))]
     CURSEQNO [live(CHSTATUS, 1532, COUNT)]
+    CURSHCNV [live(CHSTATUS, 1617, COUNT)]
     CUSTOM [set(RULES | QUEUES | QMGR | TOPIC, 2119, Text(128), "")]
+    DATFSSZ [live(QMSTATUS, 1450, COUNT)]
+    DATFSUSE [live(QMSTATUS, 1449, COUNT)]
     DATPATH [live(QMSTATUS, 3212, Text(256))]
     DEADQ [set(QMGR, 2006, Name, "")]
     DEFBIND [set(QALIAS | QLOCAL | QREMOTE, 61, choice(BIND), "OPEN")]
@@ -169,10 +190,10 @@ attributes! {
         live(LSSTATUS, 3555, Text(64)),
         live(SVSTATUS, 2078, Text(64)),
     ]
-    DEST [set(SUB, 3154, Name, "")]
+    DEST [set(SUB, 3154, Name, ""), live(CONNHANDLE, 3154, Text(256))]
     DESTCLAS [set(SUB, 1273, choice(DESTINATION_CLASS), "PROVIDED")]
     DESTCORL [set(SUB, 7015, Hex(24), "")]
-    DESTQMGR [set(SUB, 3153, Name, "")]
+    DESTQMGR [set(SUB, 3153, Name, ""), live(CONNHANDLE, 3153, Text(256))]
     DISCARDS [live(QMSTATUS, 1999, COUNT)]
     DISCINT [set(SENDING, 1503, number(0, 999_999), "6000"), set(SVRCONN, 1503, number(0, 999_999), "0")]
     DISTL [fixed(QMGR, 34, choice(YES_NO), "NO"), set(LOCAL, 34, choice(YES_NO), "NO")]
@@ -183,7 +204,10 @@ attributes! {
     ENTITY [live(AUTHREC, 3068, Text(1024))]
     ENTTYPE [live(AUTHREC, 1118, choice(ENTITY_TYPE))]
     ENVRDATA [set(PROCESS, 2007, Text(128), "")]
+    EXITTIME [live(CHSTATUS, 1606, Numbers)]
     EXPIRY [set(SUB, 1244, number_or(0, 999_999_999, UNLIMITED), "UNLIMITED")]
+    EXTCONN [live(CONN, 0, Text(32))]
+    EXTURID [live(CONN, 7005, Hex(24))]
     FAILDLAY [set(IDPWLDAP | IDPWOS, 259, number(0, 60), "1")]
     FINDGRP [set(IDPWLDAP, 2135, Text(128), "")]
     GET [set(LOCAL | QALIAS, 9, choice(INHIBITED), "ENABLED")]
@@ -208,14 +232,20 @@ attributes! {
     INITQ [set(LOCAL, 2008, Name, "")]
     INPUT [live(QHANDLE, 1098, choice(INPUT))]
     INQUIRE [live(QHANDLE, 1101, choice(YES_NO))]
+    INSTDESC [live(QMSTATUS, 2115, Text(256))]
+    INSTNAME [live(QMSTATUS, 2116, Text(256))]
     INSTPATH [live(QMSTATUS, 2117, Text(256))]
     IPADDR [set(LISTENER, 3552, Text(48), ""), live(LSSTATUS, 3552, Text(48))]
     IPADDRV [set(QMGR, 93, choice(IP_VERSION), "IPV4")]
     IPPROCS [fixed(QLOCAL, 17, number(0, 999_999_999), "0"), live(QSTATUS, 17, COUNT)]
     JOBNAME [live(CHSTATUS, 3530, Text(28))]
-    KAINT [set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 1566, number_or(0, 99999, AUTO), "AUTO")]
+    KAINT [
+        set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 1566, number_or(0, 99999, AUTO), "AUTO"),
+        live(CHSTATUS, 1566, COUNT),
+    ]
     KEYRPWD [set(QMGR, 2055, Secret(256), "")]
     LASTERR [live(CHSTATUS, 3999, Text(1024))]
+    LDAPCONN [live(QMSTATUS, 1409, COUNT)]
     LDAPPWD [set(IDPWLDAP | CRLLDAP, 2048, Secret(256), "")]
     LDAPUSER [set(IDPWLDAP | CRLLDAP, 2047, Text(256), "")]
     LGETDATE [live(QSTATUS, 3130, Text(12))]
@@ -224,11 +254,16 @@ attributes! {
     LOCALEV [set(QMGR, 49, choice(ENABLED), "DISABLED")]
     LOCLADDR [set(SENDING | AMQP | RQSTR | CLNTCONN, 3520, Text(48), ""), live(CHSTATUS, 3520, Text(48))]
     LOGGEREV [set(QMGR, 94, choice(ENABLED), "DISABLED")]
+    LOGINUSE [live(QMSTATUS, 1420, COUNT)]
+    LOGPATH [live(QMSTATUS, 3074, Text(256))]
+    LOGTYPE [live(QMSTATUS, 1456, COUNT)]
+    LOGUTIL [live(QMSTATUS, 1421, COUNT)]
     LONGRTS [live(CHSTATUS, 1540, COUNT)]
     LONGRTY [set(SENDING, 1507, number(0, 999_999_999), "999999999")]
     LONGTMR [set(SENDING, 1506, number(0, 999_999_999), "1200")]
     LPUTDATE [live(QSTATUS, 3128, Text(12))]
     LPUTTIME [live(QSTATUS, 3129, Text(8))]
+    LSTLUWID [live(CHSTATUS, 3531, Text(256))]
     LSTMSGDA [live(CHSTATUS, 3525, Text(12))]
     LSTMSGTI [live(CHSTATUS, 3524, Text(8))]
     LSTSEQNO [live(CHSTATUS, 1529, COUNT)]
@@ -246,9 +281,11 @@ attributes! {
     ]
     MAXPROPL [set(QMGR, 192, number_or(0, 104_857_600, NOLIMIT), "NOLIMIT")]
     MAXPRTY [fixed(QMGR, 14, number(0, 9), "9")]
+    MAXSHCNV [live(CHSTATUS, 1616, COUNT)]
     MAXUMSGS [set(QMGR, 33, number(1, 999_999_999), "10000")]
     MCANAME [set(SENDING | RQSTR, 3507, Text(20), "")]
     MCAST [set(TOPIC, 176, choice(MULTICAST), "ASPARENT")]
+    MCASTAT [live(CHSTATUS, 1542, choice(AGENT_STATE))]
     MCATYPE [
         set(CLUSRCVR | CLUSSDR, 1517, choice(AGENT_TYPE), "THREAD"),
         set(RQSTR | SDR | SVR, 1517, choice(AGENT_TYPE), "PROCESS"),
@@ -260,7 +297,8 @@ attributes! {
     MCHBINT [set(COMMINFO, 1628, number(0, 999_999), "2000")]
     MCPROP [set(COMMINFO, 1626, choice(MULTICAST_PROPERTIES), "ALL")]
     MDURMDL [set(TOPIC, 2096, Name, "")]
-    MEDIALOG [live(QSTATUS, 3073, Text(24))]
+    MEDIALOG [live(QSTATUS, 3073, Text(24)), live(QMSTATUS, 3073, Text(256))]
+    MEDIASZ [live(QMSTATUS, 1417, COUNT)]
     MNDURMDL [set(TOPIC, 2097, Name, "")]
     MODENAME [set(SENDING | RQSTR | CLNTCONN, 3503, Text(8), "")]
     MONACLS [set(QMGR, 124, choice(LEVEL_QMGR), "QMGR")]
@@ -293,6 +331,7 @@ attributes! {
     NESTGRP [set(IDPWLDAP, 264, choice(YES_NO), "NO")]
     NETPRTY [set(CLUSRCVR, 1565, number(0, 9), "0")]
     TRIGGER [set(LOCAL, 24, Flag, "NO")]
+    NETTIME [live(CHSTATUS, 1605, Numbers)]
     NPMCLASS [set(LOCAL, 78, choice(NPM_CLASS), "NORMAL")]
     NPMSGDLV [set(TOPIC, 196, choice(PUBLICATION_DELIVERY), "ASPARENT")]
     NPMSPEED [set(MESSAGE_CHANNELS, 1562, choice(NPM_SPEED), "FAST"), live(CHSTATUS, 1562, choice(NPM_SPEED))]
@@ -346,18 +385,25 @@ attributes! {
     QDPHIEV [set(LOCAL, 43, choice(ENABLED), "DISABLED")]
     QDPLOEV [set(LOCAL, 44, choice(ENABLED), "DISABLED")]
     QDPMAXEV [set(LOCAL, 42, choice(ENABLED), "ENABLED")]
+    QMFSSZ [live(QMSTATUS, 1465, COUNT)]
+    QMFSUSE [live(QMSTATUS, 1464, COUNT)]
     QMID [live(QMGR, 2032, Text(48))]
     QMNAME [
         set(CLNTCONN, 2015, Text(48), ""),
         live(QMGR | QMSTATUS, 2015, Name),
         set(QMGRMAP, 2017, Text(48), ""),
     ]
+    QMURID [live(QHANDLE, 7009, Hex(24)), live(CONN, 7009, Hex(24))]
     QSVCIEV [set(LOCAL, 46, choice(SERVICE_EVENTS), "NONE")]
     QSVCINT [set(LOCAL, 54, number(0, 999_999_999), "999999999")]
     QTIME [live(QSTATUS, 1226, Numbers)]
     QUEUE [live(QUEUES | QSTATUS | QHANDLE, 2016, Name)]
+    RAPPLTAG [live(CHSTATUS, 3548, Text(256))]
     RCVDATA [set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 3516, Texts(32), "")]
     RCVEXIT [set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN, 3511, Texts(128), "")]
+    READA [live(CONNHANDLE, 189, COUNT)]
+    RECLOG [live(QMSTATUS, 3072, Text(256))]
+    RECSZ [live(QMSTATUS, 1418, COUNT)]
     REMOTEEV [set(QMGR, 50, choice(ENABLED), "DISABLED")]
     REPOS [set(QMGR, 2035, Name, "")]
     REPOSNL [set(QMGR, 2036, Name, "")]
@@ -365,10 +411,13 @@ attributes! {
     RESETINT [live(QSTATUS, 35, COUNT)]
     RESETSEQ [fixed(MESSAGE_CHANNELS, 1623, number_or(1, 999_999_999, NO), "NO")]
     RETINTVL [set(LOCAL, 21, number(0, 999_999_999), "999999999")]
+    REUSESZ [live(QMSTATUS, 1419, COUNT)]
     REVDNS [set(QMGR, 254, choice(INHIBITED), "ENABLED")]
     RNAME [set(QREMOTE, 2018, Name, "")]
     ROUTEREC [set(QMGR, 137, choice(RECORDING), "MSG")]
+    RPRODUCT [live(CHSTATUS, 3561, Text(256))]
     RQMNAME [set(QREMOTE, 2017, Name, ""), live(CHSTATUS, 2017, Name)]
+    RVERSION [live(CHSTATUS, 3560, Text(256))]
     SCHINIT [set(QMGR, 119, choice(QMGR_CONTROL), "QMGR")]
     SCMDSERV [set(QMGR, 120, choice(QMGR_CONTROL), "QMGR")]
     SCOPE [set(QALIAS | QLOCAL | QREMOTE, 45, choice(SCOPE), "QMGR")]
@@ -393,14 +442,19 @@ attributes! {
     SPLCAP [fixed(QMGR, 251, choice(ENABLED), "DISABLED")]
     SSLCAUTH [set(RECEIVING | AMQP | SVR | SVRCONN, 1568, choice(CLIENT_CERTIFICATE), "REQUIRED")]
     SSLCERTI [set(SSLPEERMAP, 2130, Text(256), ""), live(CHSTATUS, 3550, Text(256))]
+    SSLCERTU [live(CHSTATUS, 3549, Text(256))]
     SSLCIPH [set(CHANNELS, 3544, Text(64), ""), live(CHSTATUS, 3544, Text(64))]
     SSLCRLNL [set(QMGR, 2050, Name, "")]
     SSLCRYP [set(QMGR, 2051, Secret(256), "")]
     SSLEV [set(QMGR, 75, choice(ENABLED), "DISABLED")]
     SSLFIPS [set(QMGR, 92, choice(YES_NO), "NO")]
+    SSLKEYDA [live(CHSTATUS, 3558, Text(256))]
     SSLKEYR [set(QMGR, 2049, Text(256), "")]
+    SSLKEYTI [live(CHSTATUS, 3559, Text(256))]
     SSLPEER [set(CHANNELS | SSLPEERMAP, 3545, Text(1024), ""), live(CHSTATUS, 3547, Text(256))]
     SSLRKEYC [set(QMGR, 76, number(0, 999_999_999), "0")]
+    SSLRKEYS [live(CHSTATUS, 1610, COUNT)]
+    STANDBY [live(QMSTATUS, 1325, choice(STANDBY))]
     STARTARG [set(SERVICE, 2080, Text(255), ""), live(SVSTATUS, 2080, Text(255))]
     STARTCMD [set(SERVICE, 2079, Text(255), ""), live(SVSTATUS, 2079, Text(255))]
     STARTDA [live(LSSTATUS, 3556, Text(12)), live(SVSTATUS, 3144, Text(12)), live(QMSTATUS, 3175, Text(12))]
@@ -409,6 +463,7 @@ attributes! {
     STATCHL [
         set(QMGR, 129, choice(LEVEL_NONE), "OFF"),
         set(MESSAGE_CHANNELS, 129, choice(LEVEL_QMGR), "QMGR"),
+        live(CHSTATUS, 129, choice(LEVEL_QMGR)),
     ]
     STATINT [set(QMGR, 131, number(1, 604_800), "1800")]
     STATMQI [set(QMGR, 127, choice(ON_OFF), "OFF")]
@@ -428,8 +483,9 @@ attributes! {
     STRMQOS [set(LOCAL, 275, choice(STREAM_QUALITY), "BESTEF")]
     STRSTPEV [set(QMGR, 52, choice(ENABLED), "ENABLED")]
     SUB [set(TOPIC, 182, choice(ALLOWED_PARENT), "ASPARENT"), live(SUB, 3152, Text(10240))]
-    SUBID [live(SUB, 7016, Hex(24))]
+    SUBID [live(SUB, 7016, Hex(24)), live(CONNHANDLE, 7016, Hex(24))]
     SUBLEVEL [set(SUB, 1307, number(0, 9), "1")]
+    SUBNAME [live(CONNHANDLE, 3152, Text(256))]
     SUBSCOPE [
         set(TOPIC, 218, choice(SCOPE_PARENT), "ASPARENT"),
         set(SUB, 1275, choice(SUBSCRIPTION_SCOPE), "ALL"),
@@ -441,11 +497,12 @@ attributes! {
     SYNCPT [fixed(QMGR, 30, Flag, "YES")]
     TARGET [set(QALIAS, 2002, Name, "")]
     TARGTYPE [set(QALIAS, 193, choice(TARGET_TYPE), "QUEUE")]
+    TID [live(QHANDLE, 1025, COUNT), live(CONN, 1025, COUNT)]
     TMPMODEL [set(AMQP, 3572, Name, "SYSTEM.DEFAULT.MODEL.QUEUE")]
     TMPQPRFX [set(AMQP, 3573, Text(32), "AMQP.*")]
     TOPIC [live(TOPIC, 2092, Name)]
     TOPICOBJ [set(SUB, 2092, Name, "")]
-    TOPICSTR [set(TOPIC | SUB, 2094, Text(10240), "")]
+    TOPICSTR [set(TOPIC | SUB, 2094, Text(10240), ""), live(CONNHANDLE, 2094, Text(256))]
     TPNAME [set(SENDING | RQSTR | CLNTCONN, 3504, Text(64), "")]
     TPROOT [set(AMQP, 3571, Name, "SYSTEM.BASE.TOPIC")]
     TREELIFE [set(QMGR, 183, number(0, 604_000), "1800")]
@@ -467,9 +524,14 @@ attributes! {
         live(CONN | CONNHANDLE, 1110, choice(CONNECTION_INFORMATION)),
     ]
     UNCOM [live(QSTATUS, 1027, number_or(1, 999_999_999, NO))]
+    UOWLOG [live(CONN, 3064, Text(256))]
+    UOWLOGDA [live(CONN, 3062, Text(256))]
+    UOWLOGTI [live(CONN, 3063, Text(256))]
     UOWSTATE [live(CONN, 1128, choice(UNIT_STATE))]
     UOWSTDA [live(CONN, 3060, Text(12))]
     UOWSTTI [live(CONN, 3061, Text(8))]
+    URID [live(QHANDLE, 7005, Hex(24))]
+    URTYPE [live(QHANDLE, 1132, COUNT), live(CONN, 1132, COUNT)]
     USAGE [set(LOCAL, 12, choice(USAGE), "NORMAL")]
     USECLTID [set(AMQP, 1629, choice(YES_NO), "NO")]
     USEDLQ [
@@ -489,7 +551,9 @@ attributes! {
     WARN [set(RULES, 1639, choice(YES_NO), "NO")]
     WILDCARD [set(TOPIC, 216, choice(WILDCARD), "PASSTHRU")]
     WSCHEMA [set(SUB, 1288, choice(WILDCARD_SCHEME), "TOPIC")]
+    XBATCHSZ [live(CHSTATUS, 1607, Numbers)]
     XMITQ [set(QREMOTE, 2024, Name, ""), set(SDR | SVR, 3505, Name, ""), live(CHSTATUS, 3505, Name)]
     XQMSGSA [live(CHSTATUS, 1608, COUNT)]
+    XQTIME [live(CHSTATUS, 1604, Numbers)]
     XRCAP [fixed(QMGR, 243, choice(YES_NO), "NO")]
 }

@@ -242,3 +242,5 @@ pub const REFRESHED_TYPE: Words = &[
     ("LISTENER", 11),
     ("SERVICE", 12),
 ];
+pub const AGENT_STATE: Words = &[("NOT RUNNING", 0), ("RUNNING", 3)];
+pub const STANDBY: Words = &[("NOPERMIT", 0), ("PERMIT", 1)];

@@ -88,7 +88,8 @@ fn to_data(attr: Option<Attr>, syntax: Syntax, value: &Value) -> Data {
 impl Record {
     /// Weir's own attributes are left out: a program would not know their selectors.
     pub fn to_fields(&self) -> Vec<Field> {
-        let known = self.items().filter(|(attr, ..)| !matches!(attr, Attr::LASTERR | Attr::DISCARDS));
+        let known =
+            self.items().filter(|(attr, ..)| !matches!(attr, Attr::LASTERR | Attr::DISCARDS | Attr::EXTCONN));
         known.map(|(attr, row, value)| (row.selector, to_data(Some(attr), row.syntax, value))).collect()
     }
 }

@@ -148,13 +148,15 @@ fn record(object: &Object, command: &Command) -> Record {
     object.record(order)
 }
 
-const MONITORING: [Attr; 9] = [LGETDATE, LGETTIME, LPUTDATE, LPUTTIME, MONQ, MSGAGE, QTIME, MONCHL, XQMSGSA];
+const MONITORING: [Attr; 12] =
+    [LGETDATE, LGETTIME, LPUTDATE, LPUTTIME, MONQ, MSGAGE, QTIME, MONCHL, XQMSGSA, XQTIME, NETTIME, XBATCHSZ];
 
 fn always_shown(kind: Kind) -> &'static [Attr] {
     match kind {
         Kind::ChStatus => &[CHLTYPE, CONNAME, CURRENT, RQMNAME, STATUS, SUBSTATE, XMITQ],
         Kind::QStatus => &[CURDEPTH],
-        Kind::QHandle | Kind::Conn => &[APPLTAG],
+        Kind::QHandle => &[APPLTAG],
+        Kind::Conn => &[EXTCONN],
         Kind::ConnHandle => &[OBJNAME, OBJTYPE],
         Kind::LsStatus | Kind::SvStatus => &[STATUS, PID],
         Kind::QmStatus => &[STATUS],

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use weir_types::pcf::selector;
-use weir_types::{Answer, Call, Handle, MqError, MqResult, Name, Text};
+use weir_types::{Answer, Call, Handle, MqError, MqResult, Name, Target, Text};
 
 use crate::open::OpenObject;
 use crate::syncpoint::Unit;
@@ -104,6 +104,15 @@ impl Engine {
 
     fn dispatch(&mut self, id: ConnectionId, call: Call) -> MqResult<Outcome> {
         let done = |()| Answer::Done;
+        let is_queue =
+            |handle| self.connections[&id].handles.get(handle).is_some_and(|object| object.route.is_some());
+        let counted = match &call {
+            Call::Open(Target::Queue { .. }, _) => Some(selector::OPENS),
+            Call::Close(handle, _) if is_queue(handle) => Some(selector::CLOSES),
+            Call::Inquire(handle, _) if is_queue(handle) => Some(selector::INQS),
+            Call::Set(..) => Some(selector::SETS),
+            _ => None,
+        };
         let answer = match call {
             Call::Open(target, options) => self.open(id, &target, options).map(Answer::Opened),
             Call::Close(handle, options) => self.close(id, handle, options).map(done),
@@ -138,6 +147,7 @@ impl Engine {
                 committed.and(self.flush(id)).map(done)
             }
         };
+        counted.filter(|_| answer.is_ok()).into_iter().for_each(|selector| self.tally_call(selector));
         answer.map(Outcome::Answer)
     }
 

@@ -231,8 +231,7 @@ impl Engine {
         })?;
         let (now, queue) = (self.clock.now, self.queue_mut(id));
         let waited = now.monotonic_micros - held.entry.arrived;
-        let [short, long] = queue.queue_time.unwrap_or([waited; 2]);
-        queue.queue_time = Some([short + (waited - short) / 8, long + (waited - long) / 64]);
+        queue.queue_time.add(waited);
         queue.last_get = Some(now.wall);
         let moved =
             Moved { persistent: held.entry.persistent, length: held.entry.length, queue_micros: waited };

@@ -44,7 +44,7 @@ pub use clock::Now;
 pub use connection::{Caller, ConnectionId, Outcome};
 pub use entry::{BodyId, Position};
 pub use events::{EventQueue, Issuer, Via};
-pub use expiry::Expired;
+pub use expiry::Departing;
 pub use get::{Fetch, Fetched};
 pub use journal::{Batch, Ticket};
 pub use queue::QueueId;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use weir_objects::{Attr, Kind, Object};
+use weir_objects::{Attr, Average, Kind, Object};
 use weir_types::Name;
 
 use crate::ConnectionId;
@@ -34,8 +34,8 @@ pub(crate) struct Queue {
     pub last_trigger: Micros,
     pub last_put: Option<Timestamp>,
     pub last_get: Option<Timestamp>,
-    /// Microseconds on the queue, averaged over a few gets and over many.
-    pub queue_time: Option<[Micros; 2]>,
+    /// Microseconds on the queue.
+    pub queue_time: Average,
 }
 
 #[derive(Default)]
@@ -119,7 +119,7 @@ impl Queue {
             last_trigger: now,
             last_put: None,
             last_get: None,
-            queue_time: None,
+            queue_time: Average::default(),
         }
     }
 

@@ -2,11 +2,13 @@
 
 use std::mem;
 
+use weir_objects::Attr;
 use weir_types::headers::Addressed;
 use weir_types::{
     Descriptor, Message, MqError, MqResult, Name, Reason, Report, Text, feedback, message_type,
 };
 
+use crate::entry::Held;
 use crate::get::Removal;
 use crate::syncpoint::Unit;
 use crate::{ConnectionId, Content, Engine, Fetched, Origin};
@@ -82,6 +84,42 @@ impl Engine {
             engine.report(unit, &addressed.message, &origin, EXCEPTION, reason);
             Ok(())
         })
+    }
+
+    /// To the queue's BOQNAME, or else the dead-letter queue. Returns whether either took it.
+    pub(crate) fn move_poison(&mut self, unit: &mut Unit, held: &Held, content: &Content) -> bool {
+        let Some(queue) = self.queues.get(&held.queue) else { return false };
+        let (source, backout_queue) = (queue.settings.name, queue.object.named(Attr::BOQNAME));
+        let expiry = held.entry.tenths_left(self.clock.micros());
+        let message = content.message.clone().with(|descriptor| descriptor.expiry = expiry);
+        // A temporary queue would not keep it.
+        let route = self.route_to_put(backout_queue, Name::BLANK, &Origin::Qmgr).ok();
+        let route = route.filter(|route| {
+            route.target() != held.queue && !self.queue(route.target()).settings.is_temporary
+        });
+        let is_moved = route.is_some_and(|route| {
+            self.deliver_unreported(unit, &route, message.clone(), content.origin.clone()).is_ok()
+        });
+        let (id, addressed) =
+            (message.descriptor.message_id, Addressed { queue: source, qmgr: self.name, message });
+        let outcome = match () {
+            () if is_moved => Ok(backout_queue),
+            () if source == self.limits.dead_letter_queue => {
+                Err(Reason::BACKOUT_THRESHOLD_REACHED.because("it is a dead letter already"))
+            }
+            () => self
+                .dead_letter(unit, &addressed, content.origin.clone(), Reason::BACKOUT_THRESHOLD_REACHED.0)
+                .map(|()| self.limits.dead_letter_queue),
+        };
+        self.log.push(match &outcome {
+            Ok(target) => {
+                format!("Message {id} has passed the BOTHRESH of {source}, and is moved to {target}.")
+            }
+            Err(error) => {
+                format!("Message {id} has passed the BOTHRESH of {source}, and cannot be moved: {error}.")
+            }
+        });
+        outcome.is_ok()
     }
 
     pub fn count_discard(&mut self) {

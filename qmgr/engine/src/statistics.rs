@@ -14,6 +14,7 @@ use crate::{ConnectionId, Engine, QueueId};
 
 pub const STATISTICS_QUEUE: Name = Name::literal("SYSTEM.ADMIN.STATISTICS.QUEUE");
 const OBJECTS_PER_MESSAGE: usize = 100;
+const OBJECT_TYPES: usize = 13;
 const MQI_COMMAND: i32 = 164;
 const QUEUE_COMMAND: i32 = 165;
 const CHANNEL_COMMAND: i32 = 166;
@@ -52,8 +53,8 @@ pub(crate) struct Statistics {
     whole: Counts,
     queues: BTreeMap<Name, Counts>,
     channels: BTreeMap<Name, ChannelCounts>,
-    /// Connects, the most at once, commits, failed commits and backouts.
-    pub calls: BTreeMap<i32, u64>,
+    /// The calls that move no message, by their selector.
+    calls: BTreeMap<i32, u64>,
 }
 
 /// A message that a verb moved.
@@ -116,17 +117,8 @@ impl Engine {
     pub fn tally_batch(&mut self, agent: ConnectionId, messages: u64, bytes: u64, is_full: bool) {
         let Some((channel, address)) = &self.connections[&agent].caller.channel else { return };
         let channel = *channel;
-        let (qmgr, Some(definition)) =
-            (self.qmgr_object(), self.object(&Key::new(Class::Channel, channel.as_str())))
-        else {
-            return;
-        };
-        let setter = if definition.is(Attr::STATCHL, "QMGR") || qmgr.is(Attr::STATCHL, "NONE") {
-            qmgr
-        } else {
-            definition
-        };
-        if setter.number(Attr::STATCHL) > 0 {
+        let definition = self.object(&Key::new(Class::Channel, channel.as_str()));
+        if definition.is_some_and(|definition| self.level(definition, Attr::STATCHL) > 0) {
             let counts = self.statistics.channels.entry(channel).or_default();
             counts.address.clone_from(address);
             (counts.messages, counts.bytes) = (counts.messages + messages, counts.bytes + bytes);
@@ -159,7 +151,13 @@ impl Engine {
         if old.whole.depths.is_some() || !old.calls.is_empty() {
             let calls = [CONNS, CONNS_MAX, COMMITS, COMMITS_FAILED, BACKOUTS]
                 .map(|own| (own, Data::count(old.calls.get(&own).copied().unwrap_or(0))));
-            messages.push((MQI_COMMAND, [&heading[..], &calls, &old.whole.fields()].concat()));
+            // These are lists by type of object, of which only queues are counted.
+            let by_type = [OPENS, CLOSES, INQS, SETS].map(|own| {
+                let mut list = vec![0; OBJECT_TYPES];
+                list[1] = old.calls.get(&own).map_or(0, |&count| count.try_into().unwrap_or(i32::MAX));
+                (own, Data::Integers(list))
+            });
+            messages.push((MQI_COMMAND, [&heading[..], &calls, &by_type, &old.whole.fields()].concat()));
         }
         for (command, groups) in [(QUEUE_COMMAND, queues), (CHANNEL_COMMAND, channels)] {
             let with_heading = |part: &[Field]| {

@@ -1,7 +1,7 @@
 //! The engine's live figures, as objects that DISPLAY can show.
 
 use jiff::Timestamp;
-use weir_objects::{Attr, Kind, Object, Value};
+use weir_objects::{Attr, Average, Kind, Object, Value};
 use weir_types::{Handle, Name, OpenOptions, application_type};
 
 use crate::connection::Connection;
@@ -34,13 +34,7 @@ impl Engine {
     /// DISPLAY QSTATUS, for a local queue.
     pub fn queue_status(&self, name: Name) -> Option<Object> {
         let (_, queue) = self.queue_named(name).filter(|(_, queue)| queue.settings.kind == Kind::QLocal)?;
-        let qmgr = self.qmgr_object();
-        let setter = if queue.object.is(Attr::MONQ, "QMGR") || qmgr.is(Attr::MONQ, "NONE") {
-            qmgr
-        } else {
-            &queue.object
-        };
-        let level = setter.number(Attr::MONQ).max(0);
+        let level = self.level(&queue.object, Attr::MONQ);
         let monitored = Some(queue).filter(|_| level > 0);
         let mut status = Object::new(Kind::QStatus, name.as_str())
             .with(Attr::CURDEPTH, queue.depth())
@@ -50,10 +44,7 @@ impl Engine {
             .with(Attr::MEDIALOG, "")
             .with(Attr::MONQ, level)
             .with(Attr::MSGAGE, monitored.map_or(-1, |queue| self.oldest_age_seconds(queue)))
-            .with(
-                Attr::QTIME,
-                Value::Numbers(monitored.and_then(|queue| queue.queue_time).unwrap_or([-1; 2]).into()),
-            );
+            .with(Attr::QTIME, monitored.map(|queue| queue.queue_time).unwrap_or_default());
         self.set_date(
             &mut status,
             (Attr::LGETDATE, Attr::LGETTIME),
@@ -65,6 +56,17 @@ impl Engine {
             monitored.and_then(|queue| queue.last_put),
         );
         Some(status)
+    }
+
+    /// An object's MONQ, MONCHL or STATCHL once the queue manager's is applied. It is 0 if off.
+    pub fn level(&self, object: &Object, attr: Attr) -> i64 {
+        let qmgr = self.qmgr_object();
+        let follows = object.get(attr).is_none() || object.is(attr, "QMGR") || qmgr.is(attr, "NONE");
+        if follows { qmgr } else { object }.number(attr).max(0)
+    }
+
+    pub fn queue_time(&self, queue: Name) -> Average {
+        self.queue_named(queue).map(|(_, queue)| queue.queue_time).unwrap_or_default()
     }
 
     fn oldest_age_seconds(&self, queue: &Queue) -> i64 {
@@ -83,9 +85,11 @@ impl Engine {
     pub fn connection_status(&self, id: ConnectionId) -> Vec<Object> {
         let Some(connection) = self.connections.get(&id) else { return Vec::new() };
         let name = id.to_string();
+        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
         let unit_state = if connection.unit.len() == 0 { "NONE" } else { "ACTIVE" };
-        let own =
-            with_caller(Object::new(Kind::Conn, &name), connection).with_word(Attr::UOWSTATE, unit_state);
+        let own = with_caller(Object::new(Kind::Conn, &name), connection)
+            .with_word(Attr::UOWSTATE, unit_state)
+            .with(Attr::EXTCONN, format!("414D5143{}", hex(&self.name.field().0[..12])));
         let handles = connection.handles.iter().map(|(&handle, object)| {
             with_handle_state(Object::new(Kind::ConnHandle, &name), connection, handle)
                 .with(Attr::OBJNAME, object.key.name.as_str())

@@ -159,8 +159,12 @@ impl Engine {
             if counts {
                 self.count_backout(&mut held);
             }
-            refilled.push(held.queue);
+            let (queue, position, backout_count) = (held.queue, held.position, held.entry.backout_count);
+            refilled.push(queue);
             self.release(held);
+            if counts {
+                self.remove_if_poison(queue, position, backout_count);
+            }
         }
         // A program that closes the queue and then backs out would otherwise strand its messages.
         refilled.sort();

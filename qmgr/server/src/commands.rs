@@ -96,6 +96,8 @@ impl Host for ServerHost {
 impl ServerHost {
     fn qmgr_status(&self) -> Object {
         let mut status = Object::new(Kind::QmStatus, self.0.folder.name.as_str())
+            .with(Attr::INSTNAME, "Weir")
+            .with_word(Attr::STANDBY, "NOPERMIT")
             .with(Attr::INSTPATH, &*crate::installation().to_string_lossy())
             .with(Attr::DATPATH, &*self.0.folder.path.to_string_lossy())
             .with(Attr::HOSTNAME, &*rustix::system::uname().nodename().to_string_lossy());

@@ -1,10 +1,11 @@
 //! A sender's life: dial, run a session, and try again when it fails.
 
 use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::TcpStream;
+use tokio::net::{TcpSocket, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
@@ -146,7 +147,11 @@ async fn dial(server: &Server, definition: &Object) -> Result<(TlsStream<TcpStre
     for address in
         weir_channel::addresses(definition.text(Attr::CONNAME)).map_err(ChannelError::Definition)?
     {
-        match timeout(DIAL_TIME_MAX, handshake(server, &address)).await.map_err(io::Error::from).flatten() {
+        match timeout(DIAL_TIME_MAX, handshake(server, definition, &address))
+            .await
+            .map_err(io::Error::from)
+            .flatten()
+        {
             Ok((stream, peer)) => {
                 channels::check_peer(definition, &peer)?;
                 return Ok((stream, Partner { peer, address: address.to_string() }));
@@ -157,11 +162,45 @@ async fn dial(server: &Server, definition: &Object) -> Result<(TlsStream<TcpStre
     Err(io::Error::other(failures.join("; ")).into())
 }
 
-async fn handshake(server: &Server, address: &Address) -> io::Result<(TlsStream<TcpStream>, Peer)> {
-    let stream = TcpStream::connect((address.host.as_str(), address.port)).await?;
+async fn handshake(
+    server: &Server,
+    definition: &Object,
+    address: &Address,
+) -> io::Result<(TlsStream<TcpStream>, Peer)> {
+    let stream = connect_from(server, definition.text(Attr::LOCLADDR), address).await?;
     crate::listeners::tune(&stream)?;
     let stream =
         TlsConnector::from(Arc::clone(&server.tls.client)).connect(Tls::server_name(), stream).await?;
     let peer = Peer::of(stream.get_ref().1).map_err(io::Error::other)?;
     Ok((stream, peer))
+}
+
+/// Tries the host's addresses, those of IPADDRV first, from LOCLADDR's address and a port in its range.
+async fn connect_from(server: &Server, locladdr: &str, address: &Address) -> io::Result<TcpStream> {
+    let (local_host, ports) = weir_channel::local_address(locladdr).map_err(io::Error::other)?;
+    let locals: Vec<IpAddr> = match local_host {
+        "" => vec![Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()],
+        host => lookup_host((host, 0)).await?.map(|local| local.ip()).collect(),
+    };
+    let prefers_v6 = server.hub.with(|engine| engine.qmgr_object().is(Attr::IPADDRV, "IPV6"));
+    let mut remotes: Vec<_> = lookup_host((address.host.as_str(), address.port)).await?.collect();
+    remotes.sort_by_key(|remote| remote.is_ipv6() != prefers_v6);
+    let mut connected = Err(io::Error::other("LOCLADDR and the host have no version of IP in common"));
+    for remote in remotes {
+        let Some(&local) = locals.iter().find(|local| local.is_ipv4() == remote.is_ipv4()) else { continue };
+        let connect = async {
+            let socket = if remote.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            let bound = ports.clone().any(|port| socket.bind((local, port).into()).is_ok());
+            if bound {
+                socket.connect(remote).await
+            } else {
+                Err(io::Error::other(format!("LOCLADDR({locladdr}) cannot be bound")))
+            }
+        };
+        connected = connect.await;
+        if connected.is_ok() {
+            break;
+        }
+    }
+    connected
 }

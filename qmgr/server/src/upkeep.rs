@@ -32,11 +32,11 @@ pub async fn serve_timers(hub: Arc<Hub>) {
         if timeout(hub.time_to_next_due(), hub.rescheduled.notified()).await.is_ok() {
             continue;
         }
-        for mut expired in hub.with(|engine| engine.tick()) {
-            if let Err(error) = hub.read_contents(vec![&mut expired.fetch]).await {
-                log::refusal(format_args!("An expiry report was not made: {error}"));
+        for mut departing in hub.with(|engine| engine.tick()) {
+            if let Err(error) = hub.read_contents(vec![&mut departing.fetch]).await {
+                log::refusal(format_args!("A message that must leave its queue cannot be read: {error}"));
             }
-            hub.with(|engine| engine.report_expiry(expired));
+            hub.with(|engine| engine.finish_departure(departing));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use weir_channel::{State, Status};
 use weir_engine::{ChannelIntent, Engine};
-use weir_objects::{Attr, Class, Kind, Object};
+use weir_objects::{Attr, Average, Class, Kind, Object};
 
 use super::{Instance, Partner};
 use crate::Server;
@@ -51,7 +51,14 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
         .with_word(Attr::CURRENT, "CURRENT")
         .with(Attr::CONNAME, channel.shown(Attr::CONNAME).concat())
         .with(Attr::RQMNAME, "");
+    let level = engine.level(channel, Attr::MONCHL);
+    let monitored = |average| if level > 0 { average } else { Average::default() };
+    object.set(Attr::MONCHL, level);
+    object.set(Attr::STATCHL, engine.level(channel, Attr::STATCHL));
+    object.set(Attr::XBATCHSZ, monitored(status.batch_size));
     if sends {
+        object.set(Attr::NETTIME, monitored(status.network_time));
+        object.set(Attr::XQTIME, monitored(engine.queue_time(channel.named(Attr::XMITQ))));
         let name = channel.object_name();
         (status.committed, status.in_flight) =
             (engine.sender_state(name).confirmed, engine.in_doubt_count(name));
@@ -93,6 +100,10 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
     object
         .with_word(Attr::STATUS, state)
         .with_word(Attr::SUBSTATE, substate)
+        .with_word(
+            Attr::MCASTAT,
+            if matches!(status.state, State::Retrying | State::Stopped) { "NOT RUNNING" } else { "RUNNING" },
+        )
         .with(Attr::STOPREQ, status.state == State::Stopping)
         .with(Attr::INDOUBT, sends && status.in_flight > 0)
         .with(Attr::CURMSGS, status.in_flight)
