@@ -348,3 +348,76 @@ fn a_recreated_partner_is_followed_unless_messages_are_in_doubt() {
     a.mqsc("RESOLVE CHANNEL(A.B) ACTION(BACKOUT); START CHANNEL(A.B)");
     assert_eq!(receive(&b, "Q", 1), ["stuck"]);
 }
+
+#[test]
+fn a_paused_receiver_ends_with_its_sender_and_doubt_is_not_overtaken() {
+    let (a, b) = pair();
+    b.mqsc("ALTER QL(Q) MAXDEPTH(2); DEF CHL(SECOND) CHLTYPE(RCVR)");
+    put_all(&a.connect(), "R", &["1", "2", "3"]);
+    a.mqsc("START CHANNEL(A.B)");
+    a.wait_for(CHANNEL, "LSTSEQNO", "2");
+    a.mqsc("STOP CHANNEL(A.B) MODE(FORCE)");
+    wait_until("the receiver has ended", || b.shown(CHANNEL, "STATUS").is_none());
+    b.mqsc("ALTER QL(Q) MAXDEPTH(9); STOP CHANNEL(A.B)");
+    assert_eq!(b.shown(CHANNEL, "LSTSEQNO").unwrap(), "2");
+
+    put_all(&a.connect(), "R", &["4"]);
+    a.mqsc("DEF CHL(SECOND) CHLTYPE(SDR) LIKE(A.B); START CHANNEL(SECOND)");
+    wait_until("it waits", || a.try_mqsc("DIS CHS(SECOND)").out.contains("channel A.B has earlier messages"));
+    a.mqsc("RESOLVE CHANNEL(A.B) ACTION(BACKOUT); RESET CHANNEL(A.B) SEQNUM(7)");
+    assert_eq!(receive(&b, "Q", 4), ["1", "2", "3", "4"]);
+    assert_eq!((b.depth("Q"), a.shown("CHL(A.B)", "RESETSEQ").unwrap()), (0, "7".into()));
+}
+
+#[test]
+fn expiry_counts_down_during_a_pause() {
+    let (a, b) = pair();
+    b.mqsc("ALTER QL(Q) PUT(DISABLED); ALTER CHL(A.B) CHLTYPE(RCVR) MRTMR(2000)");
+    a.mqsc("START CHANNEL(A.B)");
+    a.wait_for(CHANNEL, "STATUS", "RUNNING");
+    put1(&a.connect(), "R", text("").with(|md| md.expiry = 9000)).unwrap();
+    b.wait_for(CHANNEL, "STATUS", "PAUSED");
+    b.mqsc("ALTER QL(Q) PUT(ENABLED)");
+    assert!(b.connect().open("Q", INPUT).unwrap().get(waiting()).unwrap().message.descriptor.expiry <= 8980);
+}
+
+#[test]
+fn a_sender_never_dead_letters_onto_its_own_queue() {
+    let (a, _b) = pair();
+    a.mqsc("ALTER QMGR DEADQ(R); ALTER CHL(A.B) CHLTYPE(SDR) MAXMSGL(1000); START CHANNEL(A.B)");
+    put_all(&a.connect(), "R", &[&"x".repeat(900)]);
+    wait_for_error(&a, "leads back to the queue");
+    a.mqsc("STOP CHANNEL(A.B)");
+    assert_eq!(a.connect().open("B", INPUT).unwrap().get(now()).unwrap().length, 428 + 900);
+}
+
+#[test]
+fn a_start_enables_gets_and_an_end_switches_a_depth_trigger_back_on() {
+    let (a, b) = pair();
+    a.mqsc(
+        "ALTER CHL(A.B) CHLTYPE(SDR) DISCINT(1)
+         ALTER QL(B) GET(DISABLED) NOTRIGGER TRIGTYPE(DEPTH) TRIGDPTH(2) INITQ(SYSTEM.CHANNEL.INITQ); START CHANNEL(A.B)",
+    );
+    for _ in 0..2 {
+        wait_until("it has ended", || a.shown(CHANNEL, "STATUS").is_none());
+        put_all(&a.connect(), "R", &["1", "2"]);
+        assert_eq!(receive(&b, "Q", 2), ["1", "2"]);
+    }
+}
+
+#[test]
+fn heartbeats_keep_an_idle_link_and_find_a_frozen_one() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let (a, b) = pair();
+    b.mqsc("ALTER CHL(A.B) CHLTYPE(RCVR) HBINT(1)");
+    a.mqsc("ALTER CHL(A.B) CHLTYPE(SDR) HBINT(1); START CHANNEL(A.B)");
+    a.wait_for(CHANNEL, "BUFSRCVD", "3");
+    assert_eq!(a.shown(CHANNEL, "LASTERR"), None);
+    let receiver = Pid::from_raw(b.shown("LSSTATUS(L)", "PID").unwrap().parse().unwrap()).unwrap();
+    kill_process(receiver, Signal::STOP).unwrap();
+    put_all(&a.connect(), "R", &["once"]);
+    wait_for_error(&a, "nothing came from the partner for 2 seconds");
+    kill_process(receiver, Signal::CONT).unwrap();
+    put_all(&a.connect(), "R", &["next"]);
+    assert_eq!(receive(&b, "Q", 2), ["once", "next"]);
+}

@@ -142,6 +142,8 @@ fn apply_is_all_or_nothing_and_can_be_run_again() {
     for (flags, ending, complaint) in [
         (&[][..], "ALTER QL(MISSING) MAXDEPTH(1)", "There is no QLOCAL MISSING. (line 7)"),
         (&[], "DEF QL(X) BAD", "Line 7, column 11"),
+        (&[], "START CHANNEL(TYPO)", "There is no CHANNEL TYPO"),
+        (&[], "SET CHLAUTH('*') TYPE(BLOCKUSER) ACTION(REMOVEALL)", "needs --prune"),
         (&[], "CLEAR QL(STRAY)", "cannot be applied"),
         (&["--prune"], "DELETE QL(STRAY) PURGE", "STRAY has a depth of 1"),
     ] {
@@ -152,13 +154,21 @@ fn apply_is_all_or_nothing_and_can_be_run_again() {
     assert_eq!(dump(&qmgr, &["-a"]), before);
 
     assert_contains(apply(&[], script).ok(), "Changes made: 4.");
-    assert_eq!(apply(&[], script).ok(), "Nothing was changed.\n");
+    assert_eq!(
+        apply(&[], script).ok(),
+        "WEIR0026W: Without --prune nothing is deleted. QLOCAL(EMPTY) stays.\nNothing was changed.\n"
+    );
     assert_eq!(qmgr.shown("QL(NEW)", "DEFPRTY").unwrap(), "0");
     qmgr.mqsc("CLEAR QL(STRAY)");
     assert_eq!(
         apply(&["--prune"], script).ok(),
         "Delete QLOCAL(EMPTY)\nDelete QLOCAL(STRAY)\nChanges made: 2.\n"
     );
+    let grant = |list| {
+        apply(&["--prune"], &format!("{script}SET AUTHREC OBJTYPE(QMGR) GROUP(G) AUTHADD({list})")).ok()
+    };
+    grant("INQ, SET");
+    assert_contains(grant("INQ"), "AUTHLIST(INQ,SET) -> AUTHLIST(INQ)");
 }
 
 #[test]
@@ -185,5 +195,10 @@ fn check_needs_no_queue_manager() {
     assert_contains(
         with_script(&site, &["weir", "mqsc", "--check"], "ALTER QMGR CHLAUTH(DISABLED)").ok(),
         "Warnings: 1.",
+    );
+    let sender = "DEF CHL(S) CHLTYPE(SDR) XMITQ(X) CONNAME('host:1414')";
+    assert_contains(
+        with_script(&site, &["weir", "mqsc", "--check"], sender).out,
+        "must be a list of host(port)",
     );
 }

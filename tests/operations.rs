@@ -35,7 +35,12 @@ fn stop_conn_backs_out_one_application() {
     queue.get(in_syncpoint()).unwrap();
     let id = qmgr.shown("CONN(*) WHERE(UOWSTATE EQ ACTIVE)", "CONN").unwrap();
     assert_eq!(qmgr.shown(&format!("CONN({id}) TYPE(HANDLE)"), "OBJNAME").unwrap(), "Q");
-    qmgr.mqsc(&format!("STOP CONN({id})"));
+    let holders = qmgr.mqsc("DISPLAY CONN(*) TYPE(*) WHERE(OBJNAME EQ Q) ALL");
+    assert_eq!(
+        [&format!("PID({})", std::process::id()), "OBJNAME("].map(|part| holders.matches(part).count()),
+        [1, 1]
+    );
+    qmgr.site.run(&["amqsstop", "-m", "QM", "-p", &std::process::id().to_string()]).ok();
     assert_eq!(body(&qmgr.connect().open("Q", INPUT).unwrap().get(waiting()).unwrap()), "held");
     assert_eq!(reason(connection.commit()), 2009);
     assert_eq!(qmgr.try_mqsc(&format!("STOP CONN({id})")).code, 10);
@@ -79,6 +84,11 @@ fn a_service_runs_with_its_inserts_and_follows_the_queue_manager() {
     assert!(!first.exists());
     qmgr.start();
     has_started(2);
+    let orphan = process();
+    qmgr.kill();
+    qmgr.start();
+    has_started(3);
+    assert_eq!(fs::read(orphan.join("cmdline")).unwrap_or_default(), b"");
     qmgr.mqsc("STOP SERVICE(S); STOP SERVICE(S) IGNSTATE(YES); DELETE SERVICE(S)");
 }
 
@@ -167,4 +177,34 @@ fn at_a_terminal_there_are_tables_completion_and_history() {
     let table = "QUEUE         TYPE    MAXDEPTH\r\nORDERS.NORTH  QLOCAL  5000\r\n";
     assert_contains(converse("displ\t qloc\t(ord\t) maxd\t\r"), table);
     assert_contains(converse("\x1b[A\x1b[A\r"), table);
+}
+
+#[test]
+fn the_forms_that_monitoring_scripts_use_are_accepted() {
+    let (qmgr, connection) =
+        connected("DEF QL(Q); ALTER QMGR SCHINIT(MANUAL); DEF CHL(C) CHLTYPE(RCVR); STOP CHL(C)");
+    let _writer = connection.open("Q", OUTPUT).unwrap();
+    qmgr.mqsc(
+        "DIS QS(Q) CURFSIZE WHERE(UNCOM NE YES); DIS QS(Q) TYPE(HANDLE) OPENTYPE(OUTPUT) TID; DIS QMSTATUS TYPE(QMGR) LOG INSTNAME
+         DIS CHS(*) MCASTAT RVERSION WHERE(SUBSTATE NE SEND); DIS CONN(*) EXTCONN WHERE(APPLTYPE NE SYSTEM)
+         DIS LISTENER(*) TRPTYPE(ALL); DIS TOPIC(*) TYPE(ALL); DIS SUB(*) SUBTYPE(USER) DURABLE(ALL) SUMMARY
+         DEF LISTENER(W) TRPTYPE(NETBIOS) LOCLNAME(' ') ADAPTER(0) COMMANDS(0) NTBNAMES(0) SESSIONS(0)",
+    );
+    assert!(!qmgr.try_mqsc("DIS QS(Q) TYPE(HANDLE) OPENTYPE(INPUT) PID").out.contains("PID("));
+    qmgr.kill();
+    qmgr.start();
+    assert_eq!(qmgr.shown("QMSTATUS", "CHINIT").unwrap(), "STOPPED");
+    qmgr.mqsc("START CHINIT");
+    qmgr.wait_for("QMSTATUS", "CHINIT", "RUNNING");
+}
+
+#[test]
+fn a_command_that_is_still_waiting_does_not_spoil_a_stop() {
+    let qmgr = site().qmgr("QM", "DEF SERVICE(S) SERVTYPE(SERVER) STARTCMD('sleep') STARTARG(8) STOPCMD('touch') STOPARG('asked'); START SERVICE(S)");
+    std::thread::scope(|scope| {
+        scope.spawn(|| qmgr.try_mqsc("STOP SERVICE(S)"));
+        wait_until("the command waits", || qmgr.folder().join("asked").exists());
+        qmgr.stop();
+    });
+    assert_contains(qmgr.site.run(&["dspmq"]).ok(), "Ended immediately");
 }

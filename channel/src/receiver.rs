@@ -1,10 +1,11 @@
 //! The receiving end of one session: put each message, and commit a batch with its count.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use futures_util::SinkExt;
 use jiff::Timestamp;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use weir_objects::{Attr, Object};
 use weir_types::headers::Addressed;
@@ -13,12 +14,15 @@ use weir_types::{Call, Name, PutOptions, PutTarget, Reason};
 use weir_wire::{Codec, Greeting};
 
 use crate::frame::{Frame, Hello, VERSION};
-use crate::link::{self, Inbox, Outbox, Transport, Writer};
+use crate::link::{self, Inbox, Outbox, Transport, Writer, deadline};
 use crate::terms::Terms;
 use crate::{ChannelError, ChannelSession, State, StatusCell};
 
 /// Keeps MRTMR(0) from spinning.
 const PAUSE_MIN: Duration = Duration::from_millis(1);
+
+/// More than any sender's window, which may end in the longest message.
+const READ_AHEAD_BYTES_MAX: usize = 192 << 20;
 
 /// A sender that has greeted us, and waits to hear whether its channel may run.
 pub struct Caller<T> {
@@ -93,6 +97,8 @@ impl<T: Transport> Caller<T> {
                 committed,
                 uncommitted: 0,
                 uncommitted_bytes: 0,
+                read_ahead: VecDeque::new(),
+                has_ended: false,
             };
             receiver.publish(State::Running);
             receiver.receive(&mut inbox).await
@@ -112,20 +118,25 @@ struct Receiver<'a, S> {
     committed: Progress,
     uncommitted: u64,
     uncommitted_bytes: u64,
+    /// What came during a pause, and when.
+    read_ahead: VecDeque<(Frame, Instant)>,
+    has_ended: bool,
 }
 
 impl<S: ChannelSession> Receiver<'_, S> {
     async fn receive(&mut self, inbox: &mut Inbox<impl Transport>) -> Result<(), ChannelError> {
-        loop {
-            let frame = tokio::select! {
-                biased;
-                () = std::future::ready(()), if self.stop.is_cancelled() => return self.commit(),
-                frame = inbox.next(self.status) => frame?,
-                () = self.stop.cancelled() => return self.commit(),
+        while !self.has_ended && !self.stop.is_cancelled() {
+            let (frame, arrived) = match self.read_ahead.pop_front() {
+                Some(waiting) => waiting,
+                None => tokio::select! {
+                    biased;
+                    frame = inbox.next(self.status) => (frame?, Instant::now()),
+                    () = self.stop.cancelled() => break,
+                },
             };
             match frame {
                 Frame::Message { addressed, ends_batch } => {
-                    self.deliver(&addressed).await?;
+                    self.deliver(addressed, arrived, inbox).await?;
                     if ends_batch || self.uncommitted >= self.terms.batch_size.into() {
                         self.commit()?;
                         // Lets the sync begin, and earlier confirmations leave, while more is waiting.
@@ -136,12 +147,49 @@ impl<S: ChannelSession> Receiver<'_, S> {
                 _ => return Err(ChannelError::Protocol("it sent something other than a message")),
             }
         }
+        self.commit()
     }
 
-    /// Returns with the message undelivered only if the channel is stopping.
-    async fn deliver(&mut self, addressed: &Addressed) -> Result<(), ChannelError> {
-        let mut retries = 0;
+    /// Keeps listening, since a session that outlived its sender could commit messages that an
+    /// administrator had meanwhile resolved the other way.
+    async fn pause(&mut self, inbox: &mut Inbox<impl Transport>) -> Result<(), ChannelError> {
+        let due = deadline(Duration::from_millis(self.definition.number(Attr::MRTMR) as u64).max(PAUSE_MIN));
+        let length = |frame: &Frame| {
+            if let Frame::Message { addressed, .. } = frame { addressed.message.body.len() } else { 0 }
+        };
+        let mut bytes: usize =
+            self.read_ahead.iter().map(|(frame, _)| size_of::<Frame>() + length(frame)).sum();
+        while !self.has_ended {
+            tokio::select! {
+                biased;
+                () = self.stop.cancelled() => self.has_ended = true,
+                frame = inbox.next(self.status) => match frame? {
+                    Frame::Close(_) => self.has_ended = true,
+                    _ if bytes > READ_AHEAD_BYTES_MAX => return Err(ChannelError::Protocol("it sent far more than its window")),
+                    frame => {
+                        bytes += size_of::<Frame>() + length(&frame);
+                        self.read_ahead.push_back((frame, Instant::now()));
+                    }
+                },
+                () = sleep_until(due) => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns with the message undelivered only if the session has ended.
+    async fn deliver(
+        &mut self,
+        mut addressed: Addressed,
+        arrived: Instant,
+        inbox: &mut Inbox<impl Transport>,
+    ) -> Result<(), ChannelError> {
+        let (mut retries, expiry) = (0, addressed.message.descriptor.expiry);
         loop {
+            if expiry > 0 {
+                let waited = i32::try_from(arrived.elapsed().as_millis() / 100).unwrap_or(i32::MAX);
+                addressed.message.descriptor.expiry = expiry.saturating_sub(waited).max(1);
+            }
             let target = PutTarget::Queue { name: addressed.queue, qmgr: addressed.qmgr };
             let put = Call::Put(
                 target,
@@ -159,8 +207,8 @@ impl<S: ChannelSession> Receiver<'_, S> {
                 self.commit()?;
                 self.status.lock().last_error = error.to_string();
                 self.publish(State::Paused);
-                let pause = Duration::from_millis(self.definition.number(Attr::MRTMR) as u64).max(PAUSE_MIN);
-                if self.stop.run_until_cancelled(sleep(pause)).await.is_none() {
+                self.pause(inbox).await?;
+                if self.has_ended {
                     return Ok(());
                 }
             } else {
@@ -168,7 +216,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
                     self.session,
                     self.definition,
                     &self.terms,
-                    addressed,
+                    &addressed,
                     error.reason,
                 )?;
                 self.status.lock().last_error = error.to_string();

@@ -96,6 +96,7 @@ fn add<'a>(command: &mut Command, form: &Form, item: &Item<'a>) -> Resolved<'a> 
     }
     match look_up(&item.keyword, |word| attribute(command, word)) {
         Some((attr, ..)) if is_display && item.values.is_none() => command.shown.push(attr),
+        Some((attr, ..)) if is_display && command.takes_setting(attr) && stands_for_all(item) => {}
         Some((attr, syntax, on)) if command.takes_setting(attr) => {
             let syntax = command.setting_syntax(syntax);
             return add_once(&mut command.settings, attr, value(item, syntax, on)?, item);
@@ -137,6 +138,13 @@ fn qmgr_group(word: &str) -> Option<fn(&str) -> bool> {
                 .all(|group| !group(keyword))
         },
         _ => return None,
+    })
+}
+
+/// Every subscription is an administrator's, so SUBTYPE(USER) narrows nothing either.
+fn stands_for_all(item: &Item) -> bool {
+    one_word(item).is_ok_and(|word| {
+        word.source.eq_ignore_ascii_case("ALL") || item.keyword == "SUBTYPE" && word.text == "USER"
     })
 }
 
@@ -237,6 +245,12 @@ fn add_filter<'a>(command: &mut Command, item: &Item<'a>) -> Resolved<'a> {
         return fault(operator.source, format!("{attr} is compared with one of {}.", allowed.join(", ")));
     };
     let text = operand.text.trim_end_matches(' ');
+    // UNCOM is a count, which older scripts still ask about as YES or NO.
+    let (operator, text) = match (attr, operator, text) {
+        (Attr::UNCOM, Operator::Eq, "YES") => (Operator::Ne, "NO"),
+        (Attr::UNCOM, Operator::Ne, "YES") => (Operator::Eq, "NO"),
+        _ => (operator, text),
+    };
     let value = match syntax {
         Syntax::Hex(_) => syntax.parse(&[text]).ok(),
         _ if syntax.is_text() => Some(text.into()),

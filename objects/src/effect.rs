@@ -22,7 +22,12 @@ pub const INERT_KINDS: &[(Kind, &str)] = &[
     (Kind::Clusrcvr, "Weir has no clusters"),
 ];
 
+/// Accepted so that a dump from Windows replays.
+pub(crate) const WINDOWS_LISTENER_ATTRIBUTES: &[Attr] =
+    &[ADAPTER, COMMANDS, LOCLNAME, NTBNAMES, SESSIONS, SOCKET, TPNAME];
+
 pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
+    ("Weir has only TCP", WINDOWS_LISTENER_ATTRIBUTES),
     (
         "Weir has no clusters",
         &[
@@ -50,7 +55,7 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
     ("channels neither compress nor convert", &[COMPHDR, COMPMSG, CONVERT]),
     (
         "a channel is one task on one TCP connection",
-        &[BATCHHB, KAINT, MCANAME, MCATYPE, MODENAME, PASSWORD, REVDNS, TPNAME, USERID],
+        &[BATCHHB, KAINT, MCANAME, MCATYPE, MODENAME, PASSWORD, REVDNS, USERID],
     ),
     (
         "channels use the certificate that the queue manager was created with",

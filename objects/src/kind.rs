@@ -29,6 +29,8 @@ pub enum Class {
     QmStatus,
     Conn,
     Security,
+    Chinit,
+    Cmdserv,
 }
 
 impl Class {
@@ -51,7 +53,7 @@ impl Class {
 
     pub fn name_attribute(self) -> Attr {
         match self {
-            Self::Qmgr | Self::QmStatus | Self::Security => Attr::QMNAME,
+            Self::Qmgr | Self::QmStatus | Self::Security | Self::Chinit | Self::Cmdserv => Attr::QMNAME,
             Self::Queue | Self::QStatus => Attr::QUEUE,
             Self::Channel | Self::ChStatus => Attr::CHANNEL,
             Self::Listener | Self::LsStatus => Attr::LISTENER,

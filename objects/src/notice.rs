@@ -121,6 +121,8 @@ messages! {
     WillRefuse: "WEIR0002W", 0, "A setting asks for a protection that Weir lacks.";
     LessSafe: "WEIR0003W", 0, "A setting undoes a safe default.";
 
+    TaskStarted: "WEIR0019I", 0, "Request to start accepted.";
+    NotDeleted: "WEIR0026W", 0, "Without --prune nothing is deleted.";
     ToCreate: "WEIR0020I", 0, "Create";
     ToChange: "WEIR0021I", 0, "Change";
     ToDelete: "WEIR0022I", 0, "Delete";
@@ -173,7 +175,9 @@ impl MessageId {
     pub fn success(verb: Verb, class: Class) -> Self {
         use MessageId::*;
         let [created, changed, deleted, details] = match class {
-            Class::Qmgr | Class::Security => [QmgrChanged, QmgrChanged, QmgrChanged, QmgrDetails],
+            Class::Qmgr | Class::Security | Class::Chinit | Class::Cmdserv => {
+                [QmgrChanged, QmgrChanged, QmgrChanged, QmgrDetails]
+            }
             Class::Queue => [QueueCreated, QueueChanged, QueueDeleted, QueueDetails],
             Class::Channel => [ChannelCreated, ChannelChanged, ChannelDeleted, ChannelDetails],
             Class::Listener => [ListenerCreated, ListenerChanged, ListenerDeleted, ListenerDetails],

@@ -154,6 +154,13 @@ impl Object {
         attr.row(self.kind).zip(self.get(attr)).map(|(row, value)| row.syntax.show(value)).unwrap_or_default()
     }
 
+    /// Whether the attribute is one that IBM MQ has only on Windows, and is at its default.
+    pub fn is_unused_on_linux(&self, attr: Attr) -> bool {
+        self.kind == Kind::Listener
+            && crate::effect::WINDOWS_LISTENER_ATTRIBUTES.contains(&attr)
+            && self.is_default(attr)
+    }
+
     /// The value as it may leave the queue manager, with secrets masked.
     pub fn public(&self, attr: Attr) -> Option<Value> {
         let masked = matches!(attr.row(self.kind)?.syntax, Syntax::Secret(_)) && !self.is_default(attr);
@@ -162,7 +169,11 @@ impl Object {
 
     /// Those of `attributes` that the object has values for.
     pub fn record(&self, attributes: impl IntoIterator<Item = Attr>) -> Record {
-        let values = attributes.into_iter().filter_map(|attr| Some((attr, self.public(attr)?))).collect();
+        let values = attributes
+            .into_iter()
+            .filter(|&attr| !self.is_unused_on_linux(attr))
+            .filter_map(|attr| Some((attr, self.public(attr)?)))
+            .collect();
         Record { kind: self.kind, values }
     }
 

@@ -52,15 +52,19 @@ parameters! {
     Group: "GROUP", 3066, Texts(1024);
     IgnoreState: "IGNSTATE", 1423, choice(IGNORE_STATE);
     Like: "LIKE", 0, Text(10240);
+    Log: "LOG", 0, Flag;
     Match: "MATCH", 1637, choice(RULE_MATCH);
     Mode: "MODE", 1008, choice(STOP_MODE);
     Monitor: "MONITOR", 0, Flag;
     ObjectType: "OBJTYPE", 1016, choice(OBJECT_TYPE);
+    OpenType: "OPENTYPE", 1023, choice(&[("ALL", 1), ("INPUT", 2), ("OUTPUT", 3)]);
     Partner: "QMNAME", 2015, Syntax::Name;
     Principal: "PRINCIPAL", 3065, Texts(1024);
     Profile: "PROFILE", 3067, Text(48);
+    ProfileMatch: "MATCH", 0, choice(&[("PROFILE", 0), ("MEMBERSHIP", 1), ("EXACT", 2)]);
     Purge: "PURGE", 1007, Flag;
     RefreshedName: "NAME", 3046, Text(48);
+    RefreshedSince: "INCLINT", 1094, number(0, 999_999);
     RefreshedType: "OBJECT", 1016, choice(REFRESHED_TYPE);
     RefreshType: "TYPE", 1078, choice(REFRESH_TYPE);
     Replace: "REPLACE", 1006, Flag;
@@ -70,6 +74,8 @@ parameters! {
     Saved: "SAVED", 0, Flag;
     SecurityType: "TYPE", 1106, choice(SECURITY_TYPE);
     SequenceNumber: "SEQNUM", 1514, number(1, 999_999_999);
+    StatusType: "TYPE", 1445, choice(&[("QMGR", 1446)]);
     StopState: "STATUS", 1527, choice(STOP_STATE);
+    Summary: "SUMMARY", 0, Flag;
     Transport: "TRPTYPE", 1501, choice(TRANSPORT);
 }

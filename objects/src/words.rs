@@ -70,6 +70,7 @@ pub const APPLICATION_TYPE: Words = &[
     ("NSK", 13),
     ("NOTESAGENT", 22),
     ("USER", 25),
+    ("SYSTEM", 35),
 ];
 pub const CHANNEL_TYPE: Words = &[
     ("SDR", 1),
@@ -206,6 +207,7 @@ pub const CHANNEL_STATE: Words = &[
 ];
 pub const CHANNEL_SUBSTATE: Words = &[
     ("OTHER", 0),
+    ("SEND", 200),
     ("RECEIVE", 300),
     ("MQGET", 1600),
     ("MQPUT", 1500),

@@ -149,7 +149,7 @@ impl Dmpmqcfg {
         };
         let attributes = kind.attributes().iter().map(|&(attr, _)| attr);
         command.settings = attributes
-            .filter(|&attr| attr.is_settable(kind) && is_written(attr))
+            .filter(|&attr| attr.is_settable(kind) && !object.is_unused_on_linux(attr) && is_written(attr))
             .map(|attr| (attr, value(attr)))
             .collect();
         // IBM MQ wants a listener's TRPTYPE straight after its name.

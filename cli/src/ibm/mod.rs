@@ -40,6 +40,8 @@ enum Program {
     Runmqlsr(listeners::Runmqlsr),
     /// End a queue manager's runmqlsr programs
     Endmqlsr(listeners::Endmqlsr),
+    /// End the connections of a process
+    Amqsstop(samples::Amqsstop),
     /// Browse a queue, showing each descriptor and the data in hexadecimal
     Amqsbcg(amqsbcg::Amqsbcg),
     /// Run MQSC commands
@@ -129,6 +131,7 @@ impl Program {
             Self::Dmpmqmsg(program) => return program.run(&home),
             Self::Runmqlsr(program) => program.run(&home)?,
             Self::Endmqlsr(program) => program.run(&home)?,
+            Self::Amqsstop(program) => program.run(&home)?,
             Self::Amqsbcg(program) => return program.run(&home),
             Self::Runmqsc(program) => return program.run(&home),
             Self::Runmqtrm { qmgr, initiation_queue } => {

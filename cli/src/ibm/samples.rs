@@ -1,4 +1,4 @@
-//! `amqsput` and `amqsget`. Their output is IBM's; the cause of a failure goes to standard error.
+//! `amqsput`, `amqsget` and `amqsstop`. Their output is IBM's; the cause of a failure goes to standard error.
 
 use std::io::{self, BufRead, Read, Write};
 use std::time::Duration;
@@ -8,6 +8,10 @@ use weir_client::{
     CloseOptions, Connection, GetOptions, GetRequest, Home, Message, MqError, MqResult, Object, OpenOptions,
     PutOptions, Reason, Target,
 };
+
+use weir_objects::{Attr, Class, Command, Filter, Kind, Operator, Verb};
+
+use crate::admin::Admin;
 
 const PUT_BYTES_MAX: u64 = 65534;
 const GET_BYTES_MAX: u32 = 65535;
@@ -119,6 +123,31 @@ impl Arguments {
         connection.disconnect().or_else(|error| failed("MQDISC", &error))?;
         writeln!(out, "Sample {title} end")?;
         Ok(0)
+    }
+}
+
+#[derive(Args)]
+pub struct Amqsstop {
+    #[arg(short = 'm', default_value = "")]
+    qmgr: String,
+    #[arg(short = 'p')]
+    process_id: u32,
+}
+
+impl Amqsstop {
+    pub fn run(self, home: &Home) -> anyhow::Result<()> {
+        let mut admin = Admin::connect(home, &self.qmgr)?;
+        let filter = Some(Filter { attr: Attr::PID, operator: Operator::Eq, value: self.process_id.into() });
+        let found = admin.run(Command {
+            kind: Some(Kind::Conn),
+            filter,
+            ..Command::new(Verb::Display, Class::Conn, "*")
+        })?;
+        anyhow::ensure!(!found.records.is_empty(), "process {} has no connection", self.process_id);
+        for connection in found.records.into_iter().map(weir_objects::Object::from) {
+            admin.run(Command::new(Verb::Stop, Class::Conn, connection.name()))?;
+        }
+        Ok(())
     }
 }
 

@@ -51,6 +51,8 @@ const DIALECTS: &[Dialect] = &[
     dialect(Class::QmStatus, 1229, NONE, NONE),
     dialect(Class::Conn, 1107, NONE, NONE),
     dialect(Class::Security, 0, NONE, NONE),
+    dialect(Class::Chinit, 0, NONE, NONE),
+    dialect(Class::Cmdserv, 0, NONE, NONE),
 ];
 
 impl Dialect {

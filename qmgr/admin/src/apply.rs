@@ -18,7 +18,7 @@ pub struct Apply {
 
 impl Apply {
     pub(crate) fn run(&self, host: &impl Host, issuer: &Issuer) -> Result<Reply, Notice> {
-        let rehearsed = host.engine(|engine| self.changes(engine))?;
+        let (rehearsed, _) = host.engine(|engine| self.changes(engine))?;
         for change in &rehearsed {
             if let Change::Delete(key) = change {
                 change::check_not_running(host, key)?;
@@ -26,8 +26,9 @@ impl Apply {
         }
         // Worked out afresh under the lock that makes them, since others may have made changes meanwhile.
         let mut notices = host.engine(|engine| {
-            let changes = self.changes(engine)?;
-            let notices: Vec<_> = changes.iter().map(|change| describe(engine, change)).collect();
+            let (changes, skipped) = self.changes(engine)?;
+            let notices: Vec<_> =
+                changes.iter().map(|change| describe(engine, change)).chain(skipped).collect();
             if !self.dry_run {
                 changes.into_iter().for_each(|change| change.make(engine, issuer));
             }
@@ -43,7 +44,8 @@ impl Apply {
         Ok(Reply { notices, records: Vec::new() })
     }
 
-    fn changes(&self, engine: &Engine) -> Result<Vec<Change>, Notice> {
+    /// The changes, and a warning for each deletion that is left out.
+    fn changes(&self, engine: &Engine) -> Result<(Vec<Change>, Vec<Notice>), Notice> {
         let created = system::as_created(engine.name(), 0);
         let mut draft = Draft::default();
         // A template that the script changes starts as it was created, or a second run would give
@@ -56,10 +58,19 @@ impl Apply {
                 draft.0.insert(key.clone(), created.find(&key));
             }
         }
+        // Likewise the lists in these, which a script can only add to.
+        for rule in [Class::Chlauth, Class::Authrec]
+            .into_iter()
+            .filter(|_| self.prune)
+            .flat_map(|class| engine.list(class, ""))
+        {
+            draft.0.insert(rule.key(), created.find(&rule.key()));
+        }
         for (line, command) in &self.commands {
             let added = command.check().and_then(|()| match command.verb {
                 Verb::Define | Verb::Alter | Verb::Delete | Verb::Set => draft.add(engine, &again(command)),
-                Verb::Start | Verb::Stop | Verb::Display | Verb::Refresh | Verb::Ping => Ok(()),
+                Verb::Start | Verb::Stop => draft.check_target(engine, command),
+                Verb::Display | Verb::Refresh | Verb::Ping => Ok(()),
                 verb => Err(MessageId::WrongParameter
                     .with(format!("{verb} cannot be run again and again, so it cannot be applied."))),
             });
@@ -78,9 +89,25 @@ impl Apply {
         let changes = draft.0.into_iter().filter_map(|(key, new)| match (engine.object(&key), new) {
             (Some(old), Some(new)) if old.kind() == new.kind() && differences(old, &new).is_empty() => None,
             (_, Some(new)) => Some(Change::Define(Object::clone(&new))),
-            (old, None) => old.filter(|_| self.prune).map(|_| Change::Delete(key)),
+            (old, None) => old.map(|_| Change::Delete(key)),
         });
-        changes.map(|change| self.check(engine, &change).map(|()| change)).collect()
+        let (mut made, mut skipped) = (Vec::new(), Vec::new());
+        for change in changes {
+            match &change {
+                Change::Delete(key) if !self.prune => {
+                    let what = describe(engine, &change).detail;
+                    // Leaving a rule in force that the script revokes is not a thing to pass over.
+                    if matches!(key.class, Class::Chlauth | Class::Authrec) {
+                        return Err(
+                            MessageId::MissingParameter.with(format!("Removing {what} needs --prune."))
+                        );
+                    }
+                    skipped.push(MessageId::NotDeleted.with(format!("{what} stays.")));
+                }
+                _ => made.push(self.check(engine, &change).map(|()| change)?),
+            }
+        }
+        Ok((made, skipped))
     }
 
     fn check(&self, engine: &Engine, change: &Change) -> Result<(), Notice> {

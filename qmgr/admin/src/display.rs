@@ -14,12 +14,15 @@ const OBJECTS_PER_LOCK: usize = 200;
 pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> {
     let mut records = Vec::new();
     let mut keep = |objects: Vec<Object>| {
-        records.extend(
-            objects
-                .iter()
-                .filter(|object| is_selected(object, command))
-                .map(|object| record(object, command)),
-        );
+        // A connection comes with its handles, and passes with them.
+        let passes = |object: &Object| command.filter.as_ref().is_none_or(|filter| filter.passes(object));
+        let some_part_passes = command.class == Class::Conn && objects.iter().any(passes);
+        let is_kept = |object: &&Object| {
+            let is_judged =
+                command.filter.as_ref().is_some_and(|filter| filter.attr.row(object.kind()).is_some());
+            is_selected(object, command) && (passes(object) || some_part_passes && !is_judged)
+        };
+        records.extend(objects.iter().filter(is_kept).map(|object| record(object, command)));
     };
     let mut each_connection = |describe: fn(&Engine, ConnectionId) -> Vec<Object>| {
         host.engine(|engine| engine.connection_ids())
@@ -117,7 +120,11 @@ fn is_selected(object: &Object, command: &Command) -> bool {
     is_named
         && command.kind.is_none_or(|kind| kind == object.kind())
         && command.settings.iter().all(is_narrowed_to)
-        && command.filter.as_ref().is_none_or(|filter| filter.passes(object))
+        && match command.word(Parameter::OpenType).filter(|_| object.kind() == Kind::QHandle).as_deref() {
+            Some("INPUT") => !object.is(INPUT, "NO"),
+            Some("OUTPUT") => object.is(OUTPUT, "YES"),
+            _ => true,
+        }
 }
 
 fn record(object: &Object, command: &Command) -> Record {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use weir_objects::{Class, Command, Key, MessageId, Notice, Object, Verb};
+use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Verb};
 
 use crate::change::{self, Catalog, Change};
 use crate::system;
@@ -16,6 +16,15 @@ pub(crate) struct Draft(pub BTreeMap<Key, Option<Arc<Object>>>);
 struct Overlay<'a, C>(&'a Draft, &'a C);
 
 impl Draft {
+    /// For START and STOP: the object must be there, and able to run.
+    pub fn check_target(&self, base: &impl Catalog, command: &Command) -> Result<(), Notice> {
+        if command.name.is_empty() || command.class == Class::Conn {
+            return Ok(());
+        }
+        let object = change::existing(&Overlay(self, base), command)?;
+        object.unable_to_start().filter(|_| command.verb == Verb::Start).map_or(Ok(()), Err)
+    }
+
     pub fn add(&mut self, base: &impl Catalog, command: &Command) -> Result<(), Notice> {
         for change in change::plan(&Overlay(self, base), command)? {
             match change {
@@ -69,14 +78,28 @@ impl Rehearsal {
             Verb::Define | Verb::Alter | Verb::Delete | Verb::Set => {
                 let depends_on_state =
                     [MessageId::NotFound, MessageId::RuleNotFound, MessageId::NoAuthorityRecord];
-                self.0
+                let refusal = self
+                    .0
                     .add(&Draft::default(), command)
                     .err()
-                    .filter(|notice| !depends_on_state.contains(&notice.id))
+                    .filter(|notice| !depends_on_state.contains(&notice.id));
+                refusal.or_else(|| unreachable_address(command))
             }
             Verb::Start => self.0.find(&Key::new(command.class, &command.name))?.unable_to_start(),
             Verb::Suspend | Verb::Resume => Some(MessageId::Unsupported.with("Weir has no clusters.")),
             _ => None,
         }
     }
+}
+
+fn unreachable_address(command: &Command) -> Option<Notice> {
+    let kind = command.kind.filter(|kind| matches!(kind, Kind::Sdr | Kind::Svr))?;
+    let sender = command.applied_to(Object::new(kind, &command.name));
+    let fault = match sender.text(Attr::CONNAME) {
+        _ if !sender.is(Attr::TRPTYPE, "TCP") => Some("Weir has only TRPTYPE(TCP)".into()),
+        "" => None,
+        conname => weir_channel::addresses(conname).err(),
+    };
+    let fault = fault.or_else(|| weir_channel::local_address(sender.text(Attr::LOCLADDR)).err())?;
+    Some(MessageId::ChannelCannotRun.with(format!("{fault}.")))
 }

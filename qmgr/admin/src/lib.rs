@@ -85,7 +85,9 @@ fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Repl
         }
         // Rules and definitions are read afresh for each connection, so there is no cache to empty.
         (Verb::Refresh, _) => Ok(MessageId::SecurityRefreshed.into()),
-        (_, Class::Conn) => host.control(command, &Object::new(Kind::Conn, &command.name)).map(Reply::from),
+        (_, Class::Conn | Class::Chinit | Class::Cmdserv) => {
+            host.control(command, &Object::new(Kind::Conn, &command.name)).map(Reply::from)
+        }
         _ => {
             let mut command = command.clone();
             if command.name.is_empty() {

@@ -33,6 +33,25 @@ impl Engine {
         self.senders.get(&channel).map_or(0, |sender| sender.in_doubt.len() as u64)
     }
 
+    /// A channel that has messages of this queue in doubt, which later ones must not overtake.
+    pub fn doubter_of(&self, queue: Name, other_than: Name) -> Option<Name> {
+        let (id, _) = self.queue_named(queue)?;
+        let has_some =
+            |sender: &Sender| sender.in_doubt.iter().flatten().next().is_some_and(|held| held.queue == id);
+        self.senders
+            .iter()
+            .find(|&(&name, sender)| name != other_than && has_some(sender))
+            .map(|(&name, _)| name)
+    }
+
+    /// What a receiver has committed from each of its partners.
+    pub fn received(&self, channel: Name) -> impl Iterator<Item = (Name, Progress)> {
+        self.receivers
+            .iter()
+            .filter(move |(key, _)| key.channel == channel)
+            .map(|(key, record)| (key.qmgr, record.progress))
+    }
+
     pub fn in_doubt_messages(&self, channel: Name) -> impl Iterator<Item = Fetch> {
         let in_doubt = self.senders.get(&channel).into_iter().flat_map(|sender| &sender.in_doubt);
         in_doubt.flatten().map(|held| self.peek(held))

@@ -84,13 +84,20 @@ impl Engine {
         if options.contains(GetOptions::BROWSE_FIRST) {
             cursor = None;
         }
+        // A channel must not send what is not yet stored.
+        let sees_own_puts =
+            options.contains(GetOptions::SYNCPOINT) && self.connections[&id].caller.channel.is_none();
         let mut unit = mem::take(&mut self.connection_mut(id).unit);
         let (mut messages, mut outside, mut bytes, mut refusal) = (Vec::new(), Unit::default(), 0, Ok(()));
         while messages.len() < request.count_max.max(1) as usize && bytes < ANSWER_BYTES_MAX {
             if options.intersects(GetOptions::BROWSE_FIRST | GetOptions::BROWSE_NEXT) {
                 criteria.from = criteria.from.max(cursor.map(Position::next));
             }
-            let Some((position, fetch)) = self.find(queue, &criteria, &unit, request) else { break };
+            let Some((position, fetch)) =
+                self.find(queue, &criteria, Some(&unit).filter(|_| sees_own_puts), request)
+            else {
+                break;
+            };
             let is_left = fetch.warning == Some(Reason::TRUNCATED_MSG_FAILED);
             match fetch.removal {
                 Removal::None if is_left && !messages.is_empty() => break,
@@ -190,25 +197,23 @@ impl Engine {
         }
     }
 
-    /// The first match that has not expired. Under syncpoint the unit's own puts count too.
+    /// The first match that has not expired. The puts of `unit` count too.
     fn find(
         &mut self,
         queue: QueueId,
         criteria: &Criteria,
-        unit: &Unit,
+        unit: Option<&Unit>,
         request: &GetRequest,
     ) -> Option<(Position, Fetch)> {
         let now = self.clock.micros();
         let is_alive = |entry: &Entry| entry.expires().is_none_or(|due| due > now);
-        let own = criteria.bounds().filter(|_| request.options.contains(GetOptions::SYNCPOINT)).and_then(
-            |(from, to)| {
-                let mut puts = unit
-                    .puts
-                    .range((queue, from)..=(queue, to))
-                    .map(|(_, put)| (put.held.position, &put.held.entry));
-                puts.find(|(_, entry)| criteria.matches(entry) && is_alive(entry))
-            },
-        );
+        let own = criteria.bounds().zip(unit).and_then(|((from, to), unit)| {
+            let mut puts = unit
+                .puts
+                .range((queue, from)..=(queue, to))
+                .map(|(_, put)| (put.held.position, &put.held.entry));
+            puts.find(|(_, entry)| criteria.matches(entry) && is_alive(entry))
+        });
         loop {
             let ready = self.queues.get_mut(&queue)?.ready.find(criteria);
             let (position, entry) =

@@ -183,6 +183,10 @@ impl Engine {
             return Err(Reason::UNKNOWN_OBJECT_NAME.because("the queue manager has no DEADQ"));
         }
         let route = self.route_to_put(name, Name::BLANK, &Origin::Qmgr)?;
+        if unit.gets.last().is_some_and(|held| held.queue == route.target()) {
+            return Err(Reason::Q_TYPE_ERROR
+                .because(format!("DEADQ({name}) leads back to the queue that the message is on")));
+        }
         let message = addressed.to_dead_letter(reason, self.qmgr_stamp());
         self.deliver_unreported(unit, &route, message, origin).map(drop)
     }

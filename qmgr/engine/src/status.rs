@@ -23,6 +23,10 @@ impl Engine {
                     .with(Attr::OPPROCS, queue.opens.output),
                 None => object,
             },
+            (Kind::Sdr | Kind::Svr, _) => {
+                let pending = self.sender_state(object.object_name()).reset_to;
+                object.with(Attr::RESETSEQ, pending.unwrap_or(0))
+            }
             (_, Some(Value::Texts(names))) => {
                 let count = names.len();
                 object.with(Attr::NAMCOUNT, count)

@@ -54,12 +54,23 @@ impl Host for ServerHost {
     }
 
     fn control(&self, command: &Command, object: &Object) -> Result<MessageId, Notice> {
-        self.0.runtime.block_on(async {
+        let acting = async {
             match command.class {
                 Class::Channel => channels::control(&self.0, command, object).await,
                 Class::Listener => listeners::control(&self.0, command, object).await,
                 Class::Service => services::control(&self.0, command, object).await,
-                _ => applications::stop(&self.0, &command.name),
+                Class::Conn => applications::stop(&self.0, &command.name),
+                class => {
+                    crate::run::start_own_task(&self.0, class);
+                    Ok(MessageId::TaskStarted)
+                }
+            }
+        };
+        self.0.runtime.block_on(async {
+            tokio::select! {
+                biased;
+                () = self.0.ended.cancelled() => Err(MessageId::InUse.with("The queue manager has ended.")),
+                acted = acting => acted,
             }
         })
     }

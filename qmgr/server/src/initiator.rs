@@ -60,7 +60,7 @@ pub fn start_if_triggered(server: &Arc<Server>, name: Name) {
     let Some(channel) = channels::definition(server, name) else { return };
     let is_due = server.hub.with(|engine| {
         let xmitq = engine
-            .object(&Key::of(Kind::QLocal, channel.text(Attr::XMITQ)))
+            .object(&Key::of(Kind::QLocal, &channel.shown(Attr::XMITQ).concat()))
             .filter(|queue| queue.kind() == Kind::QLocal);
         xmitq.is_some_and(|xmitq| {
             xmitq.is(Attr::TRIGGER, "YES")

@@ -47,9 +47,12 @@ struct Server {
     services: services::Services,
     /// The tasks of applications' connections, for STOP CONN.
     applications: Mutex<HashMap<ConnectionId, AbortHandle>>,
+    own_tasks: Mutex<foldhash::HashSet<weir_objects::Class>>,
     /// The name of the user who runs the queue manager.
     owner: Arc<str>,
     folder: Folder,
+    /// Ends commands that are still waiting for something when the runtime is about to go.
+    ended: tokio_util::sync::CancellationToken,
     started: Timestamp,
     runtime: tokio::runtime::Handle,
 }

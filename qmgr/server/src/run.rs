@@ -3,6 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
+use std::time::Duration;
 use std::{io, thread};
 
 use jiff::Timestamp;
@@ -22,7 +23,8 @@ use crate::{
     listeners, log, sending, services, start_script, upkeep,
 };
 
-const REOPEN_PAUSE: std::time::Duration = std::time::Duration::from_secs(5);
+const REOPEN_PAUSE: Duration = Duration::from_secs(5);
+const LAST_COMMANDS_TIME_MAX: Duration = Duration::from_secs(2);
 /// MQRQ_ values.
 const STOPPING: i32 = 5;
 const QUIESCING: i32 = 6;
@@ -53,6 +55,7 @@ fn start(
     let tls = Tls::load(&folder.certificates())?;
     let hub = Arc::new(Hub::recover(folder.name, folder.open_store()?).map_err(at(&folder.path))?);
     let (channels, listeners, services, applications) = Default::default();
+    let ended = tokio_util::sync::CancellationToken::new();
     let (path, handle) = (folder.path.clone(), runtime.handle().clone());
     let server = Server {
         hub: Arc::clone(&hub),
@@ -61,7 +64,9 @@ fn start(
         listeners,
         services,
         applications,
+        own_tasks: Default::default(),
         owner: applications::owner(),
+        ended: ended.clone(),
         folder,
         started: Timestamp::now(),
         runtime: handle,
@@ -72,7 +77,8 @@ fn start(
         hub.commits.write_all(&*hub);
         let stopped = hub.with(|engine| engine.stop(&*hub.store));
         let finished = hub.commits.finish(&*hub);
-        runtime.shutdown_background();
+        ended.cancel();
+        runtime.shutdown_timeout(LAST_COMMANDS_TIME_MAX);
         stopped.and(finished).map_err(at(&path)).and(state)
     })
 }
@@ -91,6 +97,7 @@ async fn serve(
             engine.wants_events(Attr::STRSTPEV).then(|| engine.raise(EventQueue::Qmgr, reason, fields))
         })
     };
+    services::end_orphans(&server).await;
     commands::durably(&server, start_script::run).await;
     issue(Reason::Q_MGR_ACTIVE, Vec::new());
     let socket = bind_socket(folder).map_err(at(&folder.home.sockets_folder()))?;
@@ -147,11 +154,21 @@ async fn resume(server: &Arc<Server>) {
         }
     }
     let qmgr = &all(Class::Qmgr)[0];
-    if qmgr.is(Attr::SCHINIT, "QMGR") {
-        tokio::spawn(keep_running(Arc::clone(server), "channel initiator", initiator::serve));
+    for (control, class) in [(Attr::SCHINIT, Class::Chinit), (Attr::SCMDSERV, Class::Cmdserv)] {
+        if qmgr.is(control, "QMGR") {
+            start_own_task(server, class);
+        }
     }
-    if qmgr.is(Attr::SCMDSERV, "QMGR") {
-        tokio::spawn(keep_running(Arc::clone(server), "command server", command_server::serve));
+}
+
+/// The channel initiator or the command server, unless it has been started.
+pub(crate) fn start_own_task(server: &Arc<Server>, class: Class) {
+    match class {
+        _ if !server.own_tasks.lock().insert(class) => {}
+        Class::Chinit => {
+            drop(tokio::spawn(keep_running(Arc::clone(server), "channel initiator", initiator::serve)))
+        }
+        _ => drop(tokio::spawn(keep_running(Arc::clone(server), "command server", command_server::serve))),
     }
 }
 

@@ -38,7 +38,16 @@ pub fn start(server: &Arc<Server>, name: Name) -> bool {
         }
         drop(registration);
         // A message that came as the channel was ending triggered while it still counted as running.
-        if intent == Some(ChannelIntent::Inactive) {
+        if let Some(definition) =
+            channels::definition(&server, name).filter(|_| intent == Some(ChannelIntent::Inactive))
+        {
+            // A depth trigger switched itself off when it started the channel.
+            set_on_xmitq(
+                &server,
+                &definition,
+                |xmitq| xmitq.named(Attr::INITQ) == crate::initiator::INITIATION_QUEUE,
+                (Attr::TRIGGER, "YES"),
+            );
             crate::initiator::start_if_triggered(&server, name);
         }
     });
@@ -49,6 +58,7 @@ pub fn start(server: &Arc<Server>, name: Name) -> bool {
 async fn keep_sending(server: &Arc<Server>, instance: &Instance) -> Option<ChannelIntent> {
     let name = instance.name;
     let mut definition = channels::definition(server, name)?;
+    set_on_xmitq(server, &definition, |_| true, (Attr::GET, "ENABLED"));
     instance.status.lock().retries = Retries::of(&definition);
     loop {
         let sent_before = instance.status.lock().messages;
@@ -126,9 +136,33 @@ fn connect(server: &Server, definition: &Object) -> Result<LocalSession, Channel
     Ok(LocalSession::connect(&server.hub, agent)?)
 }
 
+/// IBM MQ inhibits the queue of a sender that is down, so its dumps hold such queues.
+fn set_on_xmitq(
+    server: &Server,
+    channel: &Object,
+    applies: impl Fn(&Object) -> bool,
+    (attr, word): (Attr, &str),
+) {
+    server.hub.with(|engine| {
+        let xmitq = engine.object(&Key::new(Class::Queue, &channel.shown(Attr::XMITQ).concat()));
+        let is_xmitq = |queue: &Object| queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ");
+        if let Some(xmitq) = xmitq.filter(|queue| is_xmitq(queue) && applies(queue) && !queue.is(attr, word))
+        {
+            engine.define(Object::clone(xmitq).with_word(attr, word));
+        }
+    });
+}
+
 /// A sender on an ordinary queue would dead-letter everything on it.
 fn check_xmitq(server: &Server, definition: &Object) -> Result<(), ChannelError> {
     let name = definition.text(Attr::XMITQ);
+    if let Some(other) =
+        server.hub.with(|engine| engine.doubter_of(definition.named(Attr::XMITQ), definition.object_name()))
+    {
+        return Err(ChannelError::Definition(format!(
+            "channel {other} has earlier messages of {name} in doubt: start or resolve it"
+        )));
+    }
     match server.hub.with(|engine| engine.object(&Key::new(Class::Queue, name)).cloned()) {
         Some(queue) if queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ") => Ok(()),
         _ => {

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::Child;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -19,6 +20,9 @@ use crate::Server;
 
 /// How long STOP waits for the program to end, so that a DELETE or START can follow it.
 const STOP_TIME_MAX: Duration = Duration::from_secs(5);
+
+/// Holds a file for each server's process.
+const PROCESSES: &str = "service-processes";
 
 /// The SERVTYPE(SERVER) services that are running.
 #[derive(Default)]
@@ -59,6 +63,9 @@ pub fn start(server: &Arc<Server>, service: &Object) -> Result<bool, Notice> {
         server.hub.with(|engine| {
             engine.set_date(&mut status, (Attr::STARTDA, Attr::STARTTI), Some(Timestamp::now()))
         });
+        if let Some(Err(error)) = child.id().map(|process| remember(server, process)) {
+            tracing::warn!("The process of service {name} cannot be recorded: {error}.");
+        }
         running.insert(name, (status, ended.clone()));
     }
     tracing::info!("AMQ5028I: The service {name} has started.");
@@ -94,6 +101,53 @@ async fn stop(server: &Server, service: &Object) -> Result<bool, Notice> {
         tracing::warn!("The service {} has been asked to stop, and has not yet.", service.name());
     }
     Ok(true)
+}
+
+/// A process id is given out again, so the boot and the process's start time go with it.
+fn birth(process: &str) -> io::Result<String> {
+    let (boot, status) = (
+        fs::read_to_string("/proc/sys/kernel/random/boot_id")?,
+        fs::read_to_string(format!("/proc/{process}/stat"))?,
+    );
+    let mut fields = status.rsplit(')').next().unwrap_or_default().split_whitespace();
+    let is_alive = fields.next().is_some_and(|state| state != "Z");
+    fields
+        .nth(18)
+        .filter(|_| is_alive)
+        .map(|started| format!("{boot}{started}"))
+        .ok_or(io::ErrorKind::NotFound.into())
+}
+
+fn remember(server: &Server, process: u32) -> io::Result<()> {
+    let (folder, process) = (server.folder.path.join(PROCESSES), process.to_string());
+    fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(&process), birth(&process)?))
+}
+
+/// Ends the services of a run that was killed, which would otherwise run twice.
+pub async fn end_orphans(server: &Server) {
+    for entry in fs::read_dir(server.folder.path.join(PROCESSES)).into_iter().flatten().flatten() {
+        let (name, recorded) = (
+            entry.file_name().to_string_lossy().into_owned(),
+            fs::read_to_string(entry.path()).unwrap_or_default(),
+        );
+        let is_alive = || birth(&name).is_ok_and(|actual| actual == recorded);
+        if let Some(process) = name.parse().ok().and_then(Pid::from_raw).filter(|_| is_alive()) {
+            tracing::warn!("Process {name} is a service of an earlier run, and is being ended.");
+            let ending = async {
+                while is_alive() {
+                    tokio::time::sleep(Duration::from_millis(10)).await;
+                }
+            };
+            if kill_process_group(process, Signal::TERM).is_err()
+                || timeout(STOP_TIME_MAX, ending).await.is_err()
+            {
+                tracing::warn!("Process {name} has not ended.");
+            }
+        }
+        if !is_alive() {
+            let _gone = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// At the queue manager's end.

@@ -16,6 +16,9 @@ pub async fn control(server: &Arc<Server>, command: &Command, channel: &Object) 
     let sends = matches!(channel.kind(), Kind::Sdr | Kind::Svr);
     match command.verb {
         Verb::Start => start(server, command, channel),
+        _ if channel.kind() == Kind::Clntconn => {
+            Err(MessageId::ChannelWrongKind.with("A CLNTCONN channel does not run here."))
+        }
         Verb::Stop => stop(server, command, channel).await,
         // A receiver takes its sequence numbers from its sender.
         Verb::Reset if !sends => Ok(MessageId::ChannelReset),

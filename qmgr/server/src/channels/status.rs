@@ -25,12 +25,26 @@ pub fn statuses(server: &Server) -> Vec<Object> {
             );
             if statuses.len() == before && engine.channel_intent(name) == ChannelIntent::Stopped {
                 let last_error = last_errors.get(&name).cloned().unwrap_or_default();
-                statuses.push(describe(
-                    engine,
-                    channel,
-                    Status { state: State::Stopped, last_error, ..Status::default() },
-                    None,
-                ));
+                let stopped = |committed| {
+                    describe(
+                        engine,
+                        channel,
+                        Status {
+                            state: State::Stopped,
+                            committed,
+                            last_error: last_error.clone(),
+                            ..Status::default()
+                        },
+                        None,
+                    )
+                };
+                // Doubt is resolved by these numbers, so each partner's are shown.
+                statuses.extend(
+                    engine
+                        .received(name)
+                        .map(|(partner, committed)| stopped(committed).with(Attr::RQMNAME, partner)),
+                );
+                statuses.extend((statuses.len() == before).then(|| stopped(Default::default())));
             }
         }
         statuses
