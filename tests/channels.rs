@@ -266,6 +266,9 @@ fn a_protection_is_applied_or_the_channel_refuses_to_run() {
     for (script, refusal) in [
         (receiver("SCYEXIT('guard(check)')"), Some("Weir runs no exits")),
         (receiver("MCAUSER('app')"), Some("authority records")),
+        (receiver("; ALTER QMGR CERTLABL('own')"), None),
+        (receiver("SSLCIPH(ANY)"), Some("CERTLABL is set on B")),
+        ("ALTER QMGR CERTLABL(' ')".into(), None),
         (receiver("SSLPEER('CN=C')"), Some("does not match the SSLPEER")),
         (receiver("SSLPEER('CN=a*') SSLCIPH(ANY_TLS13)"), None),
         ("SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)".into(), Some("CHLAUTH('*')")),

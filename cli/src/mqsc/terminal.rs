@@ -8,13 +8,17 @@ use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 use weir_client::Home;
 use weir_mqsc::{Assembler, Expected};
-use weir_objects::{Command, Verb};
+use weir_objects::{Class, Command, Kind, Syntax, Verb};
 
 use super::{Report, Runner};
 use crate::admin::Admin;
 
-/// A line that may hold one of these is kept out of the history file.
-const SECRET_KEYWORDS: [&str; 5] = ["PASSWORD", "LDAPPWD", "KEYRPWD", "INITKEY", "SSLCRYP"];
+/// Such a line is kept out of the history file.
+fn may_hold_a_secret(line: &str) -> bool {
+    let line = line.to_uppercase();
+    let mut rows = Class::STORED.iter().flat_map(|class| class.kinds()).flat_map(Kind::attributes);
+    rows.any(|(attr, row)| matches!(row.syntax, Syntax::Secret(_)) && line.contains(<&str>::from(attr)))
+}
 
 pub(super) fn run(runner: &mut Runner<impl Report>, home: &Home, qmgr: &str) -> anyhow::Result<()> {
     let admin = Admin::connect(home, qmgr)?;
@@ -37,9 +41,7 @@ pub(super) fn run(runner: &mut Runner<impl Report>, home: &Home, qmgr: &str) -> 
             }
             line => line?,
         };
-        if !SECRET_KEYWORDS.iter().any(|keyword| line.to_uppercase().contains(keyword))
-            && editor.add_history_entry(&line)?
-        {
+        if !may_hold_a_secret(&line) && editor.add_history_entry(&line)? {
             editor.append_history(&history)?;
         }
         line.split('\n').for_each(|line| assembler.push(line));

@@ -6,6 +6,7 @@ use super::{ALL_ATTRIBUTES, DIALECTS, Dialect, INSTANCE_TYPE, type_number};
 use crate::words::INSTANCE_TYPE as INSTANCE_TYPES;
 use crate::{Attr, Class, Command, FORMS, Filter, Form, NameRule, Operator, Parameter, Syntax, Value, Verb};
 
+const FIELDS_MAX: usize = 1000;
 const ESCAPE: i32 = 38;
 const ESCAPE_MQSC: i32 = 1;
 const COMMAND_SCOPE: i32 = 3080;
@@ -24,16 +25,12 @@ pub enum Request {
 }
 
 pub fn decode(request: &Pcf) -> Result<Request, PcfError> {
-    let refusal = match () {
-        () if !matches!(request.kind, pcf::kind::COMMAND | pcf::kind::COMMAND_XR) => {
-            PcfError::new(3001, "the MQCFH's Type is not a command's")
-        }
-        () if request.sequence_number != 1 => PcfError::new(3004, "the MQCFH's MsgSeqNumber is not 1"),
-        () if !request.is_last => PcfError::new(3005, "a command is a single message"),
-        () if request.command == ESCAPE => return escape(request),
-        () => return command(request),
-    };
-    Err(refusal)
+    let is_command = matches!(request.kind, pcf::kind::COMMAND | pcf::kind::COMMAND_XR);
+    PcfError::unless(is_command, 3001, "the MQCFH's Type is not a command's")?;
+    PcfError::unless(request.sequence_number == 1, 3004, "the MQCFH's MsgSeqNumber is not 1")?;
+    PcfError::unless(request.is_last, 3005, "a command is a single message")?;
+    PcfError::unless(request.fields.len() <= FIELDS_MAX, 3020, "a command has at most 1000 parameters")?;
+    if request.command == ESCAPE { escape(request) } else { command(request) }
 }
 
 fn escape(request: &Pcf) -> Result<Request, PcfError> {

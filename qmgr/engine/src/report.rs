@@ -102,14 +102,18 @@ impl Engine {
         });
         let (id, addressed) =
             (message.descriptor.message_id, Addressed { queue: source, qmgr: self.name, message });
-        let outcome = match () {
-            () if is_moved => Ok(backout_queue),
-            () if source == self.limits.dead_letter_queue => {
-                Err(Reason::BACKOUT_THRESHOLD_REACHED.because("it is a dead letter already"))
-            }
-            () => self
-                .dead_letter(unit, &addressed, content.origin.clone(), Reason::BACKOUT_THRESHOLD_REACHED.0)
-                .map(|()| self.limits.dead_letter_queue),
+        let outcome = if is_moved {
+            Ok(backout_queue)
+        } else if source == self.limits.dead_letter_queue {
+            Err(Reason::BACKOUT_THRESHOLD_REACHED.because("it is a dead letter already"))
+        } else {
+            let moved = self.dead_letter(
+                unit,
+                &addressed,
+                content.origin.clone(),
+                Reason::BACKOUT_THRESHOLD_REACHED.0,
+            );
+            moved.map(|()| self.limits.dead_letter_queue)
         };
         self.log.push(match &outcome {
             Ok(target) => {

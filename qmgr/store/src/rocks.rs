@@ -19,6 +19,12 @@ const FORMAT_VERSION: u32 = 1;
 /// Puts stop with this much disk left, which serves gets, channel records, compaction and recovery.
 const RESERVE_BYTES: u64 = 256 << 20;
 
+const LOG_BYTES: usize = 16 << 20;
+/// RocksDB recycles logs only from the third after a start. So once this many batches show that the
+/// store is busy, the next ones are padded until two logs have been filled and retired.
+const WARMING_START: u64 = 200;
+const WARMING_STEPS: u64 = 16;
+
 pub struct RocksStore {
     db: DB,
     folder: PathBuf,
@@ -27,6 +33,7 @@ pub struct RocksStore {
     /// Each batch stores its own number. RocksDB's sequence number will not do: it goes back when
     /// recovery finds that the last writes cancelled each other.
     batch_count: AtomicU64,
+    batch_count_at_start: u64,
 }
 
 struct Encoder {
@@ -42,7 +49,8 @@ impl RocksStore {
         options.create_if_missing(true);
         let db = DB::open(&options, folder.join("db")).map_err(io::Error::other)?;
         let watermark = Watermark::create(&folder.join("synced"))?;
-        let store = Self { db, folder: folder.into(), id, watermark, batch_count: 0.into() };
+        let store =
+            Self { db, folder: folder.into(), id, watermark, batch_count: 0.into(), batch_count_at_start: 0 };
         let mut batch = WriteBatch::new();
         batch.put(keys::IDENTITY, encode(&(FORMAT_VERSION, id), &mut Vec::new()));
         store.commit(batch)?;
@@ -67,7 +75,14 @@ impl RocksStore {
         }
         drop(survey);
         let db = DB::open(&options(), folder.join("db")).map_err(io::Error::other)?;
-        Ok(Self { db, folder: folder.into(), id, watermark, batch_count: recoverable.into() })
+        Ok(Self {
+            db,
+            folder: folder.into(),
+            id,
+            watermark,
+            batch_count: recoverable.into(),
+            batch_count_at_start: recoverable,
+        })
     }
 
     pub fn id(&self) -> StoreId {
@@ -86,9 +101,18 @@ impl RocksStore {
     fn commit(&self, mut batch: WriteBatch) -> io::Result<()> {
         let count = self.batch_count.fetch_add(1, Relaxed) + 1;
         batch.put(keys::BATCH_COUNT, encode(&count, &mut Vec::new()));
+        let warming = (count - self.batch_count_at_start)
+            .checked_sub(WARMING_START)
+            .filter(|&step| step < 2 * WARMING_STEPS);
+        if warming.is_some() {
+            batch.put_log_data(vec![0; LOG_BYTES / WARMING_STEPS as usize]);
+        }
         let mut synced = WriteOptions::default();
         synced.set_sync(true);
         self.db.write_opt(batch, &synced).map_err(io::Error::other)?;
+        if warming.is_some_and(|step| (step + 1) % WARMING_STEPS == 0) {
+            self.db.flush().map_err(io::Error::other)?;
+        }
         self.watermark.write(count)
     }
 
@@ -180,7 +204,7 @@ fn options() -> Options {
     // RocksDB recycles only under point-in-time recovery.
     options.set_wal_recovery_mode(DBRecoveryMode::PointInTime);
     options.set_recycle_log_file_num(4);
-    options.set_write_buffer_size(16 << 20);
+    options.set_write_buffer_size(LOG_BYTES);
     options.set_max_write_buffer_number(4);
     options.set_allow_concurrent_memtable_write(false);
     // Large bodies are written once, and compaction moves only their keys.

@@ -29,6 +29,10 @@ impl PcfError {
         Self { reason, selector: None, cause: cause.into() }
     }
 
+    pub fn unless(holds: bool, reason: i32, cause: &str) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::new(reason, cause)) }
+    }
+
     pub fn at(self, selector: i32) -> Self {
         Self { selector: Some(selector), ..self }
     }
@@ -52,28 +56,13 @@ impl Pcf {
         else {
             return Err(short());
         };
-        let (refusal, cause) = match () {
-            () if length != HEADER_BYTES => (3002, "the MQCFH's StrucLength is not 36"),
-            () if !(1..=3).contains(&version) => (3003, "the MQCFH's Version is not 1, 2 or 3"),
-            () if !(0..=1).contains(&control) => (3005, "the MQCFH's Control is not 0 or 1"),
-            () if count < 0 => (3006, "the MQCFH's ParameterCount is negative"),
-            () => {
-                let fields = reader.fields(count, 0)?;
-                if reader.rest.is_empty() {
-                    return Ok(Self {
-                        kind,
-                        command,
-                        sequence_number,
-                        is_last: control == 1,
-                        completion,
-                        reason,
-                        fields,
-                    });
-                }
-                (3016, "the message is longer than its ParameterCount says")
-            }
-        };
-        Err(PcfError::new(refusal, cause))
+        PcfError::unless(length == HEADER_BYTES, 3002, "the MQCFH's StrucLength is not 36")?;
+        PcfError::unless((1..=3).contains(&version), 3003, "the MQCFH's Version is not 1, 2 or 3")?;
+        PcfError::unless((0..=1).contains(&control), 3005, "the MQCFH's Control is not 0 or 1")?;
+        PcfError::unless(count >= 0, 3006, "the MQCFH's ParameterCount is negative")?;
+        let fields = reader.fields(count, 0)?;
+        PcfError::unless(reader.rest.is_empty(), 3016, "the message is longer than its ParameterCount says")?;
+        Ok(Self { kind, command, sequence_number, is_last: control == 1, completion, reason, fields })
     }
 
     /// The header's Command, for the reply to a message that cannot be decoded.

@@ -117,7 +117,10 @@ pub fn definition(server: &Server, name: Name) -> Option<Arc<Object>> {
 /// Refuses a channel that is meant to be guarded by something that Weir lacks.
 pub fn check_protections(server: &Server, channel: &Object) -> Result<(), ChannelError> {
     let qmgr = server.hub.with(|engine| Arc::clone(engine.qmgr_object()));
-    for object in [channel, &qmgr] {
+    // On IBM MQ the queue manager's TLS settings guard only the channels that set SSLCIPH.
+    for object in
+        [channel].into_iter().chain((!channel.is_default(weir_objects::Attr::SSLCIPH)).then_some(&*qmgr))
+    {
         for &(attr, _) in object.kind().attributes() {
             if let Some(lack) = object.lacking_protection(attr) {
                 return Err(ChannelError::Definition(format!(
