@@ -273,3 +273,32 @@ fn the_mqsc_and_pcf_forms_of_a_command_have_the_same_effect() {
     assert!(replies.lines().count() == 800 && succeeded > 300, "{succeeded}");
     assert_eq!(dump(&by_text, &["-a"]), dump(&by_pcf, &["-a"]));
 }
+
+#[test]
+fn requests_mean_what_monitoring_tools_take_them_to_mean() {
+    let qmgr =
+        site().qmgr("QM", "SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) GROUP('g') AUTHADD(GET, PUT, BROWSE)");
+    let agent = Agent::new(&qmgr);
+    assert_eq!(
+        agent.run(18, &[string(2016, "NO*")])[0].fields,
+        [(3011, Data::Texts(Vec::new())), (1261, Data::Integers(Vec::new()))]
+    );
+    let revoke_all = [
+        string(3067, "Q"),
+        integer(1016, 1),
+        (3066, Data::Texts(vec!["g".into()])),
+        (1117, Data::Integers(vec![-1, 2])),
+    ];
+    assert_eq!(agent.reasons(90, &revoke_all), [0]);
+    assert_eq!(
+        agent.run(87, &[integer(1228, 33), string(3067, ""), integer(1016, 1001)])[0].field(1115),
+        Some(&Data::Integers(vec![0]))
+    );
+    let id = agent.run(176, &[string(3152, "SYSTEM.DEFAULT.SUB")])[0].field(7016).cloned().unwrap();
+    assert_eq!(agent.run(176, &[(7016, id)])[0].field(3152), Some(&Data::Text("SYSTEM.DEFAULT.SUB".into())));
+    assert_eq!(agent.reasons(13, &[string(2016, "*"), integer(15, 7)]), [3014, 3008]);
+    assert_eq!(
+        agent.reasons(13, &[string(2016, "*"), (3, Data::Filter(2, Data::Text("1".into()).into()))]),
+        [3150, 3008]
+    );
+}

@@ -125,3 +125,15 @@ fn the_samples_print_what_ibms_do() {
         [99, 2058 % 256]
     );
 }
+
+#[test]
+fn a_closed_pipe_is_not_an_error_to_report() {
+    let qmgr = site().qmgr("QM", "");
+    for words in [&["dmpmqcfg", "-m", "QM"][..], &["runmqsc", "QM"], &["weir", "mqsc", "QM", "DISPLAY QMGR"]]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = qmgr.site.command(words).stdout(writer).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "", "{words:?}");
+    }
+}

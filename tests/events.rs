@@ -143,8 +143,14 @@ fn channels_tell_of_their_starts_stops_and_traffic() {
     assert_eq!(reasons(&a, "CHANNEL.EVENT"), [2282, 2283, 2279]);
     let counts = &take(&a, "STATISTICS.QUEUE")[0]["chl_statistics_data"][0];
     assert_eq!(
-        json!([counts["channel_name"], counts["msgs"], counts["bytes"], counts["incomplete_batches"]]),
-        json!(["A.B", 1, 5, 1])
+        json!([
+            counts["channel_name"],
+            counts["msgs"],
+            counts["bytes"],
+            counts["incomplete_batches"],
+            counts["remote_q_mgr_name"]
+        ]),
+        json!(["A.B", 1, 5, 1, "B"])
     );
     assert_eq!(a.shown(&format!("{CHANNEL} SAVED"), "LSTSEQNO").unwrap(), "1");
 
@@ -173,6 +179,8 @@ fn statistics_come_at_their_interval() {
         (735, Data::Integers(vec![1, 1])),
         (747, Data::Integers64(vec![5, 3])),
         integer(739, 2),
+        integer(740, 0),
+        integer(7, 1),
         integer(725, 1),
     ] {
         assert!(group.contains(&field), "{field:?} is not in {group:?}");

@@ -203,6 +203,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
                 self.commit()?;
             } else if may_pass && retries < self.definition.number(Attr::MRRTY) {
                 retries += 1;
+                self.session.count_put_retry();
                 // What this batch has put so far may be the very thing that fills the queue.
                 self.commit()?;
                 self.status.lock().last_error = error.to_string();

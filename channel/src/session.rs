@@ -26,6 +26,7 @@ pub trait ChannelSession: Session {
     fn count_discard(&mut self);
     /// For the channel's statistics.
     fn count_batch(&mut self, messages: u64, bytes: u64, is_full: bool);
+    fn count_put_retry(&mut self);
 
     /// The sender's state, and how many messages it has in doubt.
     fn sender_state(&self, channel: Name) -> (SenderState, u64);

@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use anstream::println;
 use anyhow::{Context, bail};
 use weir_client::{Home, Name};
 use weir_server::{Folder, LifecycleError, Stop};

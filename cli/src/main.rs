@@ -10,7 +10,7 @@ mod messages;
 mod mqsc;
 mod trigger_monitor;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -28,12 +28,18 @@ fn main() -> ExitCode {
     match arguments::Weir::parse().run() {
         Ok(code) => code.into(),
         Err(error) => {
-            // Whoever closed the pipe, such as `head`, has heard enough.
-            if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
-            {
-                eprintln!("weir: {error:#}");
-            }
+            complain("weir", &error);
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Says nothing of a closed pipe: whoever closed it, such as `head`, has heard enough.
+fn complain(prefix: &str, error: &anyhow::Error) {
+    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
+        cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    };
+    if !error.chain().any(is_closed_pipe) {
+        let _unheard = writeln!(io::stderr(), "{prefix}: {error:#}");
     }
 }

@@ -1,5 +1,6 @@
 //! `runmqtrm` and `weir trigger-monitor`.
 
+use anstream::{eprintln, println};
 use pollster::block_on;
 use weir_client::{Home, Name, Reason, SocketSession};
 use weir_trigger_monitor::Monitor;

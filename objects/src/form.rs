@@ -140,7 +140,11 @@ pub static FORMS: &[Form] = &[
     define(Class::Sub, 177),
     alter(Class::Sub, 178),
     delete(Class::Sub, 179),
-    form(Display, Class::Sub, 176, Generic, &[All, Summary]).narrowed_by(&[Attr::SUBTYPE, Attr::DURABLE]),
+    form(Display, Class::Sub, 176, Generic, &[All, Summary]).narrowed_by(&[
+        Attr::SUBTYPE,
+        Attr::DURABLE,
+        Attr::SUBID,
+    ]),
     define(Class::Authinfo, 81),
     alter(Class::Authinfo, 79),
     delete(Class::Authinfo, 82),

@@ -1,5 +1,6 @@
 //! `runmqlsr` and `endmqlsr`.
 
+use anstream::println;
 use anyhow::bail;
 use clap::Args;
 use rustix::process::{Pid, Signal, kill_process};

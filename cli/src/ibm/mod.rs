@@ -96,7 +96,7 @@ pub fn run(name: &str) -> u8 {
             _ if error.is::<NameError>() => (BAD_NAME, "AMQ7048E: The queue manager name is not valid."),
             _ => (UNEXPECTED, "AMQ8101S: Weir error has occurred."),
         };
-        eprintln!("{heading}\n{name}: {error:#}");
+        crate::complain(&format!("{heading}\n{name}"), &error);
         code
     })
 }

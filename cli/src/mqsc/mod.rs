@@ -52,7 +52,7 @@ impl Arguments {
     /// Returns the exit code.
     pub fn run(self, home: &Home) -> u8 {
         self.try_run(home).unwrap_or_else(|error| {
-            eprintln!("weir: {error:#}");
+            crate::complain("weir", &error);
             DID_NOT_RUN
         })
     }

@@ -58,7 +58,7 @@ impl Runmqsc {
                 _ => "AMQ8101S: Weir error has occurred.",
             };
             writeln!(out, "{heading}\n")?;
-            eprintln!("runmqsc: {error:#}");
+            crate::complain("runmqsc", error);
         }
         summarize(&mut out, &runner.tally, self.verify)?;
         Ok(if ran.is_ok() { runner.tally.exit_code() } else { DID_NOT_RUN })

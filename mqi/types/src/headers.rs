@@ -35,6 +35,7 @@ struct DescriptorExtension {
     version_2_fields: [u8; 40],
 }
 
+pub const TRANSMISSION_HEADER_BYTES: usize = size_of::<TransmissionHeader>();
 const TRANSMISSION_ID: Text<4> = Text::new("XQH");
 const EXTENSION_ID: Text<4> = Text::new("MDE");
 const _: () = assert!(size_of::<TransmissionHeader>() == 428 && size_of::<DescriptorExtension>() == 72);

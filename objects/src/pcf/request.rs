@@ -12,6 +12,7 @@ const ESCAPE_MQSC: i32 = 1;
 const COMMAND_SCOPE: i32 = 3080;
 const GENERIC_CONNECTION_ID: i32 = 7007;
 const AUTHORITY_OPTIONS: i32 = 1228;
+const DISPLAY_TYPE: i32 = 262;
 const ENTITY_NAME: i32 = 3068;
 const ENTITY_TYPE: i32 = 1118;
 
@@ -73,6 +74,9 @@ fn command(request: &Pcf) -> Result<Request, PcfError> {
         }
     }
     let mut command = builder.command;
+    if command.name.is_empty() && command.setting(Attr::SUBID).is_some() {
+        command.name = "*".into();
+    }
     if command.name.is_empty() && matches!(form.name, NameRule::Exact | NameRule::Generic) {
         return Err(PcfError::new(3019, "the command needs a name"));
     }
@@ -149,7 +153,8 @@ impl Builder<'_> {
             let operator = Operator::from_repr(*operator)
                 .filter(|operator| operator.applies_to(syntax))
                 .ok_or_else(unknown)?;
-            let value = to_value(operand, None).ok_or_else(unknown)?;
+            let is_alike = matches!(**operand, Data::Text(_)) == syntax.is_text();
+            let value = to_value(operand, None).filter(|_| is_alike).ok_or_else(unknown)?;
             let earlier = self.command.filter.replace(Filter { attr, operator, value });
             return earlier.map_or(Ok(()), |_| Err(PcfError::new(3248, "a command takes one filter")));
         }
@@ -171,11 +176,11 @@ impl Builder<'_> {
             {
                 self.command.name = name
             }
+            _ if !self.command.takes_setting(attr) => return Err(unknown()),
             // What narrows a DISPLAY has values that stand for everything.
             Value::Number(number) if self.form.verb == Verb::Display && syntax.word_of(number).is_none() => {}
             Value::Text(text) if self.form.verb == Verb::Display && text.is_empty() => {}
-            value if self.command.takes_setting(attr) => self.command.settings.push((attr, value)),
-            _ => return Err(unknown()),
+            value => self.command.settings.push((attr, value)),
         }
         Ok(())
     }
@@ -197,7 +202,11 @@ impl Builder<'_> {
                     .parameters
                     .push((if is_saved { Parameter::Saved } else { Parameter::Current }, true.into()));
             }
-            (GENERIC_CONNECTION_ID, Data::Bytes(_)) if class == Class::Conn => self.command.name = "*".into(),
+            (GENERIC_CONNECTION_ID, Data::Bytes(id))
+                if class == Class::Conn && id.iter().all(|&byte| byte == 0) =>
+            {
+                self.command.name = "*".into()
+            }
             (_, Data::Bytes(id)) if class == Class::Conn => {
                 self.command.name = hex::encode_upper(&id[id.len().saturating_sub(8)..])
             }
@@ -211,6 +220,7 @@ impl Builder<'_> {
             (AUTHORITY_OPTIONS | ENTITY_TYPE, _) if class == Class::Authrec => {}
             (selector::OBJECT_TYPE, Data::Integer(1001)) if class == Class::Authrec => {}
             (selector::Q_TYPE, _) if class == Class::QStatus => {}
+            (DISPLAY_TYPE, _) if class == Class::Sub && self.form.verb == Verb::Display => {}
             (COMMAND_SCOPE, Data::Text(scope)) if scope.is_empty() => {}
             _ => return false,
         }
@@ -238,7 +248,11 @@ fn to_value(data: &Data, syntax: Option<Syntax>) -> Option<Value> {
         &Data::Integer64(number) => number.into(),
         // A fixed list, such as of compression methods, is padded with "not available".
         Data::Integers(numbers) => Value::Numbers(
-            numbers.iter().filter(|&&number| number != -1).map(|&number| number.into()).collect(),
+            numbers
+                .iter()
+                .filter(|&&number| number != -1 || syntax.is_some_and(|syntax| syntax.word_of(-1).is_some()))
+                .map(|&number| number.into())
+                .collect(),
         ),
         Data::Text(text) if is_list => texts(std::slice::from_ref(text)),
         Data::Text(text) => text.as_str().into(),

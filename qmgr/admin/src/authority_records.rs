@@ -101,8 +101,9 @@ pub(crate) fn is_selected(record: &Object, command: &Command) -> bool {
         record.is(Attr::ENTTYPE, word)
             && command.words(parameter).iter().any(|entity| entity == record.text(Attr::ENTITY))
     };
-    let has_profile =
-        |profile: String| profile == record.name() || weir_objects::name_matches(&profile, record.name());
+    let has_profile = |profile: String| {
+        profile.is_empty() || profile == record.name() || weir_objects::name_matches(&profile, record.name())
+    };
     command.word(Parameter::Profile).is_none_or(has_profile)
         && command.word(Parameter::ObjectType).is_none_or(|word| record.is(Attr::OBJTYPE, &word))
         && (!names_entity || ENTITIES.iter().any(has_entity))

@@ -61,7 +61,13 @@ fn respond(host: &impl Host, request: &Message, issuer: &Issuer) -> Result<Vec<P
     };
     let all_fields = match &weir_objects::pcf::decode(&request)? {
         Request::Escape(text) => return Ok(escape(host, text, issuer, request.command)),
-        Request::Names(command) => vec![names_fields(command.class, &records(command)?)],
+        Request::Names(command) => {
+            // A pattern that matches nothing is no failure here.
+            let found = records(command).or_else(|error| {
+                if error.reason == MessageId::NotFound.reason() { Ok(Vec::new()) } else { Err(error) }
+            });
+            vec![names_fields(command.class, &found?)]
+        }
         Request::Command(command) => match records(command)? {
             none if none.is_empty() => vec![Vec::new()],
             records => records.iter().map(Record::to_fields).collect(),

@@ -152,7 +152,7 @@ impl Engine {
         let purged = queue.depth();
         self.discard_all(id);
         if purged > 0 {
-            self.tally(Some(id), |counts| counts.purged += u64::from(purged));
+            self.tally(Some(id), |counts, _| counts.purged += u64::from(purged));
             self.note_get(id, 0);
             self.serve_waiters();
         }

@@ -40,6 +40,8 @@ impl Caller {
 
 pub(crate) struct Connection {
     pub caller: Caller,
+    /// The queue manager at the other end, for a channel's agent.
+    pub partner: Name,
     pub handles: BTreeMap<Handle, OpenObject>,
     pub last_handle: Handle,
     pub unit: Unit,
@@ -67,6 +69,7 @@ impl Engine {
         self.next_connection_id.0 += 1;
         let (handles, unit, unconfirmed, unreported, wait, ticket) = Default::default();
         let connection = Connection {
+            partner: Name::BLANK,
             caller,
             handles,
             last_handle: Handle(0),

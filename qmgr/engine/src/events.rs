@@ -163,7 +163,7 @@ impl Engine {
             let mut fields = issuer.fields(self.name);
             fields.push((selector::OBJECT_TYPE, Data::Integer(object.kind().class().object_type())));
             let class = object.kind().class();
-            let mut record = object.whole_record();
+            let mut record = self.with_live_values(object).whole_record();
             record.values.sort_by_key(|(attr, _)| *attr != class.name_attribute());
             fields.extend(record.to_fields().into_iter().filter(|(own, _)| *own != selector::OBJECT_TYPE));
             let (sequence_number, is_last) = (index as i32 + 1, index + 1 == objects.len());

@@ -63,7 +63,7 @@ impl Engine {
     pub(crate) fn expire(&mut self, queue: QueueId, position: Position) {
         let held = self.take(queue, position).expect("only a ready entry expires");
         self.discards += 1;
-        self.tally(Some(queue), |counts| counts.expired += 1);
+        self.tally(Some(queue), |counts, _| counts.expired += 1);
         if held.entry.reports_expiry {
             self.timers.awaiting_content.push((held, Departure::Expired));
         } else {

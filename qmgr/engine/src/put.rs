@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use weir_objects::{Attr, Kind};
-use weir_types::headers::Addressed;
+use weir_types::headers::{Addressed, TRANSMISSION_HEADER_BYTES};
 use weir_types::{
     Answer, Descriptor, Message, MqResult, Name, OpenOptions, PutOptions, PutStamp, PutTarget, Reason,
     Report, Text, application_type, format, message_type, persistence,
@@ -81,7 +81,7 @@ impl Engine {
             descriptor.correlation_id = self.ids.new_id();
         }
         self.set_context(id, descriptor, options);
-        let length = message.body.len() as u32;
+        let length = (message.body.len() + route.remote.map_or(0, |_| TRANSMISSION_HEADER_BYTES)) as u32;
         let delivered = self.deliver(unit, &route, message, origin);
         let moved = delivered.as_ref().ok().map(|put| Moved {
             persistent: put.is_persistent(),

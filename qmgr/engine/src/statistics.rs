@@ -35,6 +35,7 @@ pub(crate) struct Counts {
     failures: [u64; 4],
     queue_micros: [u64; 2],
     depths: Option<(u32, u32)>,
+    definition_type: i64,
     pub expired: u64,
     pub purged: u64,
 }
@@ -42,6 +43,8 @@ pub(crate) struct Counts {
 #[derive(Default)]
 struct ChannelCounts {
     address: String,
+    partner: Name,
+    put_retries: u64,
     messages: u64,
     bytes: u64,
     /// Incomplete and full.
@@ -79,26 +82,36 @@ impl Statistics {
 }
 
 impl Engine {
-    /// Gives `change` the counts of the queue manager and of the queue, where they are being kept.
-    pub(crate) fn tally(&mut self, queue: Option<QueueId>, change: impl Fn(&mut Counts)) {
+    /// Gives `change` the counts of the queue manager and of the queue, where they are being kept, with its depth.
+    pub(crate) fn tally(&mut self, queue: Option<QueueId>, change: impl Fn(&mut Counts, u32)) {
         let queue = queue.and_then(|id| self.queues.get(&id));
         let (by_default, may_override) = self.limits.queue_statistics;
         let kept = queue.filter(|queue| may_override && queue.settings.statistics.unwrap_or(by_default));
-        let own = kept.map(|queue| self.statistics.queues.entry(queue.settings.name).or_default());
+        let own = kept.map(|queue| {
+            let fresh =
+                || Counts { definition_type: queue.object.number(Attr::DEFTYPE), ..Counts::default() };
+            self.statistics.queues.entry(queue.settings.name).or_insert_with(fresh)
+        });
         for counts in own.into_iter().chain(self.limits.call_statistics.then_some(&mut self.statistics.whole))
         {
             let depth = queue.map_or(0, |queue| queue.depth());
             counts.depths = Some(
                 counts.depths.map_or((depth, depth), |(least, most)| (least.min(depth), most.max(depth))),
             );
-            change(counts);
+            change(counts, depth);
         }
     }
 
     /// `None` counts a failure.
     pub(crate) fn tally_verb(&mut self, queue: Option<QueueId>, verb: Verb, moved: Option<Moved>) {
-        self.tally(queue, |counts| {
+        self.tally(queue, |counts, depth| {
             let Some(moved) = &moved else { return counts.failures[verb as usize] += 1 };
+            // The depth before the call was in the interval too.
+            match (verb, &mut counts.depths) {
+                (Verb::Put | Verb::Put1, Some((least, _))) => *least = depth.saturating_sub(1).min(*least),
+                (Verb::Get, Some((_, most))) => *most = (depth + 1).max(*most),
+                _ => {}
+            }
             let class = usize::from(moved.persistent);
             counts.messages[verb as usize][class] += 1;
             counts.bytes[verb as usize][class] += u64::from(moved.length);
@@ -115,15 +128,32 @@ impl Engine {
     }
 
     pub fn tally_batch(&mut self, agent: ConnectionId, messages: u64, bytes: u64, is_full: bool) {
-        let Some((channel, address)) = &self.connections[&agent].caller.channel else { return };
-        let channel = *channel;
-        let definition = self.object(&Key::new(Class::Channel, channel.as_str()));
-        if definition.is_some_and(|definition| self.level(definition, Attr::STATCHL) > 0) {
-            let counts = self.statistics.channels.entry(channel).or_default();
-            counts.address.clone_from(address);
+        if let Some(counts) = self.channel_counts(agent) {
             (counts.messages, counts.bytes) = (counts.messages + messages, counts.bytes + bytes);
             counts.batches[usize::from(is_full)] += 1;
         }
+    }
+
+    pub fn tally_put_retry(&mut self, agent: ConnectionId) {
+        self.channel_counts(agent).into_iter().for_each(|counts| counts.put_retries += 1);
+    }
+
+    /// A sender learns who its partner is only after it has connected to the engine.
+    pub fn set_partner(&mut self, agent: ConnectionId, partner: Name) {
+        self.connection_mut(agent).partner = partner;
+    }
+
+    fn channel_counts(&mut self, agent: ConnectionId) -> Option<&mut ChannelCounts> {
+        let connection = &self.connections[&agent];
+        let (channel, address) = connection.caller.channel.as_ref()?;
+        let definition = self.object(&Key::new(Class::Channel, channel.as_str()))?;
+        if self.level(definition, Attr::STATCHL) == 0 {
+            return None;
+        }
+        let counts = self.statistics.channels.entry(*channel).or_default();
+        counts.address.clone_from(address);
+        counts.partner = connection.partner;
+        Some(counts)
     }
 
     pub(crate) fn statistics_due(&self) -> Option<Micros> {
@@ -177,6 +207,8 @@ impl Engine {
         let mut fields = definition.record([Attr::CHANNEL, Attr::CHLTYPE]).to_fields();
         fields.extend([
             (CONNECTION_NAME, Data::padded(&counts.address, 264)),
+            (REMOTE_Q_MGR_NAME, Data::name(counts.partner)),
+            (PUT_RETRIES, Data::count(counts.put_retries)),
             (MSGS, Data::count(counts.messages)),
             (BYTES, Data::Integer64(counts.bytes as i64)),
             (FULL_BATCHES, Data::count(counts.batches[1])),
@@ -194,6 +226,9 @@ fn queue_group(name: Name, counts: &Counts) -> Data {
     let own = [
         (Q_NAME, Data::name(name)),
         (Q_TYPE, Data::Integer(1)),
+        (DEFINITION_TYPE, Data::count(counts.definition_type)),
+        // Every message takes its place on the queue, even if a get is waiting for it.
+        (MSGS_NOT_QUEUED, Data::Integer(0)),
         (Q_MIN_DEPTH, Data::count(least)),
         (Q_MAX_DEPTH, Data::count(most)),
         (AVG_Q_TIME, Data::Integers64(vec![average(0), average(1)])),

@@ -102,6 +102,7 @@ async fn serve(
         }
     };
     let mut session = LocalSession::connect(&server.hub, channels::agent(name, qmgr, address.to_string()))?;
+    server.hub.with(|engine| engine.set_partner(session.id(), qmgr));
     if caller.is_ping() {
         return caller
             .serve(&mut session, (&definition, qmgr), &Default::default(), &Default::default())

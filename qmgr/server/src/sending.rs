@@ -115,11 +115,13 @@ async fn run_session(
     instance.status.lock().state = State::Binding;
     check_xmitq(server, definition)?;
     let mut session = connect(server, definition)?;
+    let agent = session.id();
     let sender = Sender::new(&mut session, definition, &instance.status).await?;
     let Some(dialled) = instance.stop.run_until_cancelled(dial(server, definition)).await else {
         return Ok(());
     };
     let (stream, partner) = dialled?;
+    server.hub.with(|engine| engine.set_partner(agent, partner.peer.qmgr));
     events::raise(server, Event::Started, instance.name, &partner.address);
     *instance.partner.lock() = Some(partner);
     sender.run(stream, &instance.stop).await

@@ -168,6 +168,10 @@ impl ChannelSession for LocalSession {
         self.hub.with(|engine| engine.tally_batch(self.id, messages, bytes, is_full));
     }
 
+    fn count_put_retry(&mut self) {
+        self.hub.with(|engine| engine.tally_put_retry(self.id));
+    }
+
     fn sender_state(&self, channel: Name) -> (SenderState, u64) {
         self.hub.with(|engine| (engine.sender_state(channel), engine.in_doubt_count(channel)))
     }

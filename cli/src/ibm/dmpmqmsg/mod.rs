@@ -16,6 +16,7 @@ mod writer;
 
 use std::time::Duration;
 
+use anstream::eprintln;
 use anyhow::{Context, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use weir_client::{Connection, Home, MqError, Name, Reason};

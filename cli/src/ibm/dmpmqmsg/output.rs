@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::os::fd::AsFd;
 use std::path::Path;
 
+use anstream::eprintln;
 use anyhow::{Context, ensure};
 use weir_client::{Message, MqError, Name, Reason};
 

@@ -1,5 +1,6 @@
 //! The ages and sizes of messages, for `-ds`, `-dT` and `-T`.
 
+use anstream::eprintln;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;

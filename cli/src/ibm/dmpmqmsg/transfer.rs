@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anstream::eprintln;
 use anyhow::Context;
 use weir_client::Connection;
 
