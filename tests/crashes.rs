@@ -45,6 +45,15 @@ fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
     produced.unwrap()
 }
 
+/// Stops the producer even if the test fails, which would otherwise wait for it for ever.
+struct StopOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
 #[test]
 fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
     let number = |variable, default| std::env::var(variable).map_or(default, |text| text.parse().unwrap());
@@ -55,6 +64,7 @@ fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
     let stop = AtomicBool::new(false);
     let produced = thread::scope(|scope| {
         let producer = scope.spawn(|| produce(&a, &stop));
+        let stopper = StopOnDrop(&stop);
         for _ in 0..number("WEIR_TEST_KILLS", 30) {
             // Most kills land in mid-transfer, and the rest during recovery or the handshake.
             if random.random_ratio(3, 4) {
@@ -66,7 +76,7 @@ fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
             victims.iter().for_each(|victim| victim.kill());
             victims.iter().for_each(|victim| victim.start());
         }
-        stop.store(true, Relaxed);
+        drop(stopper);
         producer.join().unwrap()
     });
     b.wait_for(CHANNEL, "LSTSEQNO", &produced.to_string());
