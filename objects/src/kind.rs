@@ -191,6 +191,11 @@ impl Kind {
         }
     }
 
+    /// Whether it is a channel that sends the messages of its own transmission queue.
+    pub fn is_sender(self) -> bool {
+        matches!(self, Self::Sdr | Self::Svr)
+    }
+
     /// The word after DEFINE.
     pub fn noun(self) -> &'static str {
         if self.class() == Class::Queue { self.into() } else { self.class().into() }

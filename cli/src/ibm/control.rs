@@ -13,6 +13,11 @@ use crate::lifecycle;
 
 const NAME_COLUMN_WIDTH: usize = 58;
 
+/// For the commands where a blank must not stand for the default queue manager.
+fn explicit_name(text: &str) -> Result<Name, NameError> {
+    Some(text.parse::<Name>()?).filter(|name| !name.is_blank()).ok_or(NameError::Character(' '))
+}
+
 #[derive(Args)]
 struct Quiet {
     /// Print no progress
@@ -84,9 +89,7 @@ impl Crtmqm {
             let syntax = attr.row(Kind::Qmgr).expect("each is the queue manager's").syntax;
             settings.push((attr, syntax.parse(&[&text]).map_err(|expected| anyhow!("{attr} {expected}"))?));
         }
-        let name = Some(self.name.parse::<Name>()?)
-            .filter(|name| !name.is_blank())
-            .ok_or(NameError::Character(' '))?;
+        let name = explicit_name(&self.name)?;
         let mut commands = vec![Command { settings, ..Command::new(Verb::Alter, Class::Qmgr, "") }];
         if let Some(port) = self.port {
             commands.extend(weir_mqsc::parse_all(&format!(
@@ -187,9 +190,7 @@ pub struct Dltmqm {
 
 impl Dltmqm {
     pub fn run(self, home: &Home) -> anyhow::Result<()> {
-        let name = Some(self.name.parse::<Name>()?)
-            .filter(|name| !name.is_blank())
-            .ok_or(NameError::Character(' '))?;
+        let name = explicit_name(&self.name)?;
         Folder::find(home, name)?.delete()?;
         self.progress.say(name, "deleted")
     }

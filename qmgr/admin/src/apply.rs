@@ -18,10 +18,11 @@ pub struct Apply {
 
 impl Apply {
     pub(crate) fn run(&self, host: &impl Host, issuer: &Issuer) -> Result<Reply, Notice> {
-        let (rehearsed, _) = host.engine(|engine| self.changes(engine))?;
-        for change in &rehearsed {
-            if let Change::Delete(key) = change {
-                change::check_not_running(host, key)?;
+        if self.prune {
+            for change in host.engine(|engine| self.changes(engine))?.0 {
+                if let Change::Delete(key) = change {
+                    change::check_not_running(host, &key)?;
+                }
             }
         }
         // Worked out afresh under the lock that makes them, since others may have made changes meanwhile.

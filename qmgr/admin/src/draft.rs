@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Verb};
+use weir_objects::{Attr, Class, Command, Key, MessageId, Notice, Object, Verb};
 
 use crate::change::{self, Catalog, Change};
 use crate::system;
@@ -93,7 +93,7 @@ impl Rehearsal {
 }
 
 fn unreachable_address(command: &Command) -> Option<Notice> {
-    let kind = command.kind.filter(|kind| matches!(kind, Kind::Sdr | Kind::Svr))?;
+    let kind = command.kind.filter(|kind| kind.is_sender())?;
     let sender = command.applied_to(Object::new(kind, &command.name));
     let fault = match sender.text(Attr::CONNAME) {
         _ if !sender.is(Attr::TRPTYPE, "TCP") => Some("Weir has only TRPTYPE(TCP)".into()),

@@ -89,11 +89,10 @@ impl Engine {
     pub fn connection_status(&self, id: ConnectionId) -> Vec<Object> {
         let Some(connection) = self.connections.get(&id) else { return Vec::new() };
         let name = id.to_string();
-        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02X}")).collect::<String>();
         let unit_state = if connection.unit.len() == 0 { "NONE" } else { "ACTIVE" };
         let own = with_caller(Object::new(Kind::Conn, &name), connection)
             .with_word(Attr::UOWSTATE, unit_state)
-            .with(Attr::EXTCONN, format!("414D5143{}", hex(&self.name.field().0[..12])));
+            .with(Attr::EXTCONN, format!("414D5143{}", hex::encode_upper(&self.name.field().0[..12])));
         let handles = connection.handles.iter().map(|(&handle, object)| {
             with_handle_state(Object::new(Kind::ConnHandle, &name), connection, handle)
                 .with(Attr::OBJNAME, object.key.name.as_str())

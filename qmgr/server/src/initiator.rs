@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use weir_engine::{ChannelIntent, Engine};
-use weir_objects::{Attr, Class, Key, Kind};
+use weir_objects::{Attr, Class, Object};
 use weir_types::headers::Trigger;
 use weir_types::{GetRequest, MqResult, Name, OpenOptions, Session, Target};
 
@@ -36,9 +36,8 @@ fn channel_for(engine: &Engine, trigger: &Trigger) -> Option<Name> {
     } else {
         trigger.trigger_data.to_text()
     };
-    let mut senders = engine
-        .objects(Class::Channel, &named, None)
-        .filter(|channel| matches!(channel.kind(), Kind::Sdr | Kind::Svr));
+    let mut senders =
+        engine.objects(Class::Channel, &named, None).filter(|channel| channel.kind().is_sender());
     let is_meant = |name: &str, xmitq: &str| {
         if named.is_empty() { xmitq == trigger.queue.to_text() } else { name == named }
     };
@@ -56,19 +55,15 @@ fn start_unless_stopped(server: &Arc<Server>, name: Name) {
     }
 }
 
-pub fn start_if_triggered(server: &Arc<Server>, name: Name) {
-    let Some(channel) = channels::definition(server, name) else { return };
+pub fn start_if_triggered(server: &Arc<Server>, channel: &Object) {
     let is_due = server.hub.with(|engine| {
-        let xmitq = engine
-            .object(&Key::of(Kind::QLocal, &channel.shown(Attr::XMITQ).concat()))
-            .filter(|queue| queue.kind() == Kind::QLocal);
-        xmitq.is_some_and(|xmitq| {
+        channels::xmitq(engine, channel).is_some_and(|xmitq| {
             xmitq.is(Attr::TRIGGER, "YES")
                 && xmitq.named(Attr::INITQ) == INITIATION_QUEUE
                 && engine.depth(xmitq.object_name()) > 0
         })
     });
     if is_due {
-        start_unless_stopped(server, name);
+        start_unless_stopped(server, channel.object_name());
     }
 }

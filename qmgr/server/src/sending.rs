@@ -11,7 +11,7 @@ use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 use weir_channel::{Address, ChannelError, Retries, Sender, State};
 use weir_engine::ChannelIntent;
-use weir_objects::{Attr, Class, Key, Kind, Object};
+use weir_objects::{Attr, Object};
 use weir_security::{Peer, Tls};
 use weir_types::Name;
 
@@ -37,7 +37,6 @@ pub fn start(server: &Arc<Server>, name: Name) -> bool {
             server.hub.with(|engine| engine.set_channel_intent(name, intent));
         }
         drop(registration);
-        // A message that came as the channel was ending triggered while it still counted as running.
         if let Some(definition) =
             channels::definition(&server, name).filter(|_| intent == Some(ChannelIntent::Inactive))
         {
@@ -48,7 +47,8 @@ pub fn start(server: &Arc<Server>, name: Name) -> bool {
                 |xmitq| xmitq.named(Attr::INITQ) == crate::initiator::INITIATION_QUEUE,
                 (Attr::TRIGGER, "YES"),
             );
-            crate::initiator::start_if_triggered(&server, name);
+            // A message that came as the channel was ending triggered while it still counted as running.
+            crate::initiator::start_if_triggered(&server, &definition);
         }
     });
     true
@@ -58,6 +58,7 @@ pub fn start(server: &Arc<Server>, name: Name) -> bool {
 async fn keep_sending(server: &Arc<Server>, instance: &Instance) -> Option<ChannelIntent> {
     let name = instance.name;
     let mut definition = channels::definition(server, name)?;
+    // IBM MQ inhibits the queue of a sender that is down, so its dumps hold such queues.
     set_on_xmitq(server, &definition, |_| true, (Attr::GET, "ENABLED"));
     instance.status.lock().retries = Retries::of(&definition);
     loop {
@@ -138,7 +139,6 @@ fn connect(server: &Server, definition: &Object) -> Result<LocalSession, Channel
     Ok(LocalSession::connect(&server.hub, agent)?)
 }
 
-/// IBM MQ inhibits the queue of a sender that is down, so its dumps hold such queues.
 fn set_on_xmitq(
     server: &Server,
     channel: &Object,
@@ -146,11 +146,10 @@ fn set_on_xmitq(
     (attr, word): (Attr, &str),
 ) {
     server.hub.with(|engine| {
-        let xmitq = engine.object(&Key::new(Class::Queue, &channel.shown(Attr::XMITQ).concat()));
-        let is_xmitq = |queue: &Object| queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ");
-        if let Some(xmitq) = xmitq.filter(|queue| is_xmitq(queue) && applies(queue) && !queue.is(attr, word))
+        if let Some(xmitq) =
+            channels::xmitq(engine, channel).filter(|queue| applies(queue) && !queue.is(attr, word))
         {
-            engine.define(Object::clone(xmitq).with_word(attr, word));
+            engine.define(xmitq.clone().with_word(attr, word));
         }
     });
 }
@@ -165,12 +164,12 @@ fn check_xmitq(server: &Server, definition: &Object) -> Result<(), ChannelError>
             "channel {other} has earlier messages of {name} in doubt: start or resolve it"
         )));
     }
-    match server.hub.with(|engine| engine.object(&Key::new(Class::Queue, name)).cloned()) {
-        Some(queue) if queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ") => Ok(()),
-        _ => {
-            Err(ChannelError::Definition(format!("XMITQ({name}) must name a local queue with USAGE(XMITQ)")))
-        }
+    if server.hub.with(|engine| channels::xmitq(engine, definition).is_none()) {
+        return Err(ChannelError::Definition(format!(
+            "XMITQ({name}) must name a local queue with USAGE(XMITQ)"
+        )));
     }
+    Ok(())
 }
 
 /// Tries each address of CONNAME in turn.

@@ -13,7 +13,7 @@ use crate::{Server, sending};
 type Outcome = Result<MessageId, Notice>;
 
 pub async fn control(server: &Arc<Server>, command: &Command, channel: &Object) -> Outcome {
-    let sends = matches!(channel.kind(), Kind::Sdr | Kind::Svr);
+    let sends = channel.kind().is_sender();
     match command.verb {
         Verb::Start => start(server, command, channel),
         _ if channel.kind() == Kind::Clntconn => {

@@ -12,8 +12,8 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use weir_channel::{ChannelError, State, StatusCell};
-use weir_engine::{Caller, Origin};
-use weir_objects::{Class, Key, Object};
+use weir_engine::{Caller, Engine, Origin};
+use weir_objects::{Attr, Class, Key, Kind, Object};
 use weir_security::Peer;
 use weir_types::{Name, Text};
 
@@ -114,13 +114,17 @@ pub fn definition(server: &Server, name: Name) -> Option<Arc<Object>> {
     server.hub.with(|engine| engine.object(&Key::new(Class::Channel, name.as_str())).cloned())
 }
 
+/// The queue that the channel's XMITQ names, if that is a transmission queue.
+pub fn xmitq<'a>(engine: &'a Engine, channel: &Object) -> Option<&'a Object> {
+    let queue = engine.object(&Key::new(Class::Queue, &channel.shown(Attr::XMITQ).concat()))?;
+    (queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ")).then_some(queue)
+}
+
 /// Refuses a channel that is meant to be guarded by something that Weir lacks.
 pub fn check_protections(server: &Server, channel: &Object) -> Result<(), ChannelError> {
     let qmgr = server.hub.with(|engine| Arc::clone(engine.qmgr_object()));
     // On IBM MQ the queue manager's TLS settings guard only the channels that set SSLCIPH.
-    for object in
-        [channel].into_iter().chain((!channel.is_default(weir_objects::Attr::SSLCIPH)).then_some(&*qmgr))
-    {
+    for object in [channel].into_iter().chain((!channel.is_default(Attr::SSLCIPH)).then_some(&*qmgr)) {
         for &(attr, _) in object.kind().attributes() {
             if let Some(lack) = object.lacking_protection(attr) {
                 return Err(ChannelError::Definition(format!(
@@ -134,7 +138,7 @@ pub fn check_protections(server: &Server, channel: &Object) -> Result<(), Channe
 }
 
 pub fn check_peer(channel: &Object, peer: &Peer) -> Result<(), ChannelError> {
-    if peer.subject_matches(channel.text(weir_objects::Attr::SSLPEER)) {
+    if peer.subject_matches(channel.text(Attr::SSLPEER)) {
         return Ok(());
     }
     Err(ChannelError::Definition(format!(

@@ -59,7 +59,7 @@ fn running(engine: &Engine, channel: &Object, instance: &Instance) -> Object {
 }
 
 fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Option<Partner>) -> Object {
-    let sends = matches!(channel.kind(), Kind::Sdr | Kind::Svr);
+    let sends = channel.kind().is_sender();
     let mut object = Object::new(Kind::ChStatus, channel.name())
         .with(Attr::CHLTYPE, channel.number(Attr::CHLTYPE))
         .with_word(Attr::CURRENT, "CURRENT")
