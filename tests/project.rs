@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 /// A crate may depend only on those after it.
-const LAYERS: [(&str, &str); 14] = [
+const LAYERS: &[(&str, &str)] = &[
     ("cli", "weir"),
     ("qmgr/server", "weir-server"),
     ("qmgr/admin", "weir-admin"),
@@ -16,6 +16,7 @@ const LAYERS: [(&str, &str); 14] = [
     ("mqsc", "weir-mqsc"),
     ("objects", "weir-objects"),
     ("tests/harness", "weir-harness"),
+    ("mqi/abi", "weir-abi"),
     ("mqi/client", "weir-client"),
     ("mqi/wire", "weir-wire"),
     ("mqi/types", "weir-types"),
