@@ -2,6 +2,7 @@
 //! Nothing here does I/O.
 
 mod call;
+pub mod convert;
 mod descriptor;
 mod field;
 pub mod headers;

@@ -23,7 +23,7 @@ pub mod kind {
 }
 
 /// MQCFT_ values for a field.
-mod structure {
+pub(crate) mod structure {
     pub const INTEGER: i32 = 3;
     pub const STRING: i32 = 4;
     pub const INTEGER_LIST: i32 = 5;
@@ -37,7 +37,7 @@ mod structure {
     pub const INTEGER64_LIST: i32 = 25;
 }
 
-const HEADER_BYTES: i32 = 36;
+pub(crate) const HEADER_BYTES: i32 = 36;
 
 /// An MQCFH and what follows it.
 #[derive(Clone, Debug, PartialEq)]
