@@ -25,8 +25,8 @@ fn the_life_of_a_queue_manager_has_ibms_exit_codes() {
         [0, 8, 40]
     );
     assert_eq!(status(), shown("Ended immediately"));
-    assert_eq!(reason(Connection::connect_in(site.home(), "a/../b")), 2059);
-    assert_eq!(reason(Connection::connect_in(site.home(), "X")), 2058);
+    assert_eq!(reason(Connector::new("a/../b").home(site.home()).connect()), 2059);
+    assert_eq!(reason(Connector::new("X").home(site.home()).connect()), 2058);
     assert_contains(site.run(&["runmqsc"]).out, "AMQ8146E");
 
     assert_eq!(["strmqm", "strmqm a/../b", "weir run a/../b", "dltmqm a/../b"].map(code), [0, 5, 1, 5]);
@@ -51,7 +51,7 @@ fn a_quiesce_waits_for_applications() {
     let queue = connection.open("Q", ANY_USE).unwrap();
     qmgr.site.run(&["endmqm", "QM"]).ok();
     assert_eq!(reason(queue.get(GetRequest::new(GetOptions::FAIL_IF_QUIESCING).wait(PATIENCE))), 2161);
-    assert_eq!(reason(Connection::connect_in(qmgr.site.home(), "QM")), 2161);
+    assert_eq!(reason(qmgr.connector().connect()), 2161);
     assert_contains(qmgr.site.run(&["dspmq"]).ok(), "STATUS(Quiescing)");
     queue.put(&mut text("still served")).unwrap();
     connection.disconnect().unwrap();

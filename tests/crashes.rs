@@ -17,7 +17,7 @@ use crate::*;
 /// in the same unit of work, so a commit whose outcome is unknown is neither skipped nor repeated.
 fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
     let run = || -> MqResult<u64> {
-        let connection = Connection::connect_in(qmgr.site.home(), &qmgr.name)?;
+        let connection = qmgr.connector().connect()?;
         let (counter, remote) = (connection.open("NEXT", ANY_USE)?, connection.open("R", OUTPUT)?);
         loop {
             let first: u64 = body(&counter.get(in_syncpoint())?).parse().unwrap();
@@ -37,9 +37,7 @@ fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
     };
     let mut produced = None;
     while produced.is_none() {
-        wait_until("the producer's queue manager is back", || {
-            Connection::connect_in(qmgr.site.home(), &qmgr.name).is_ok()
-        });
+        wait_until("the producer's queue manager is back", || qmgr.connector().connect().is_ok());
         produced = run().inspect_err(|error| assert!(matches!(error.reason.0, 2009 | 2059), "{error}")).ok();
     }
     produced.unwrap()

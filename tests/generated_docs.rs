@@ -25,7 +25,7 @@ fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 #[test]
 fn the_list_of_settings_with_no_effect_is_fresh() {
     let objects = INERT_CLASSES.iter().map(|(class, why)| (format!("Every {class}"), why));
-    let channels = INERT_KINDS.iter().map(|(kind, why)| (format!("Every {kind} channel"), why));
+    let channels = INERT_KINDS.iter().map(|(kind, why)| (format!("Every {kind} {}", kind.class()), why));
     let attributes = INERT_ATTRIBUTES.iter().map(|(why, attrs)| (listed(*attrs), why));
     let rows: String = objects
         .chain(channels)

@@ -14,6 +14,7 @@ fn open_model(connection: &Connection, model: &str, dynamic_name: &str) -> MqRes
         name: model.parse().unwrap(),
         qmgr: Name::BLANK,
         dynamic_name: Some(dynamic_name.into()),
+        alternate_user: None,
     };
     connection.open_target(target, ANY_USE)
 }

@@ -19,6 +19,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("mqi/abi", "weir-abi"),
     ("mqi/client", "weir-client"),
     ("mqi/wire", "weir-wire"),
+    ("mqi/tls", "weir-tls"),
     ("mqi/types", "weir-types"),
 ];
 

@@ -118,7 +118,7 @@ fn a_failed_asynchronous_put_fails_its_unit_or_the_flush() {
 fn a_get_outside_syncpoint_is_undone_if_the_caller_never_holds_it() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     put_all(&connection, "Q", &["precious"]);
-    let mut session = SocketSession::connect(qmgr.site.home(), "QM").unwrap();
+    let mut session = qmgr.connector().session().unwrap();
     let handle = block_on(session.open(Target::queue("Q".parse().unwrap()), INPUT)).unwrap().handle;
     assert!(matches!(
         block_on(session.call(Call::Get(handle, now()))),

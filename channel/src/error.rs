@@ -35,6 +35,9 @@ impl From<FrameError> for ChannelError {
     fn from(error: FrameError) -> Self {
         match error {
             FrameError::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => Self::Disconnected,
+            FrameError::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
+                Self::Link(std::io::Error::other(weir_tls::explain(&error)).into())
+            }
             error => Self::Link(error),
         }
     }

@@ -9,10 +9,12 @@ use crate::terms::Terms;
 
 pub const VERSION: u32 = 1;
 
-/// The content of the sender's greeting. Its name comes from its certificate.
+/// The content of the sender's greeting.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hello {
     pub channel: Name,
+    /// What it calls itself, which the receiver holds against its certificate.
+    pub qmgr: Name,
     pub store: StoreId,
     pub terms: Terms,
     /// Only check that the channel could start.
@@ -28,6 +30,7 @@ pub enum Frame {
     Heartbeat,
     /// From the receiver, once `epoch` is synced and older sessions are shut out.
     Welcome {
+        qmgr: Name,
         store: StoreId,
         terms: Terms,
         committed: Progress,

@@ -5,7 +5,6 @@
 //! session over any byte stream and any `ChannelSession`, and take their time from tokio, so a
 //! test can join them in memory on a paused clock.
 
-mod address;
 mod error;
 mod frame;
 mod link;
@@ -17,7 +16,6 @@ mod session;
 mod status;
 mod terms;
 
-pub use address::{Address, DEFAULT_PORT, addresses, local_address};
 pub use error::ChannelError;
 pub use receiver::Caller;
 pub use retry::Retries;

@@ -87,7 +87,7 @@ impl<T: Transport> Inbox<T, Greeting> {
 
 impl<T: Transport> Inbox<T> {
     pub fn apply(&mut self, terms: &Terms) {
-        (self.silence_max, self.has_heard) = (terms.silence_max(), true);
+        (self.silence_max, self.has_heard) = (weir_wire::silence_max(terms.heartbeat_seconds), true);
     }
 
     /// The next frame that is not a heartbeat. The partner's complaint becomes an error.

@@ -48,6 +48,10 @@ impl<T: Transport> Caller<T> {
         self.hello.channel
     }
 
+    pub fn qmgr(&self) -> Name {
+        self.hello.qmgr
+    }
+
     pub fn is_ping(&self) -> bool {
         self.hello.is_ping
     }
@@ -56,11 +60,11 @@ impl<T: Transport> Caller<T> {
         link::refuse(&mut self.writer, error).await;
     }
 
-    /// `partner` is the name in the sender's certificate.
+    /// For a sender that has been admitted under the name that it gave.
     pub async fn serve(
         self,
         session: &mut impl ChannelSession,
-        (definition, partner): (&Object, Name),
+        definition: &Object,
         status: &StatusCell,
         stop: &CancellationToken,
     ) -> Result<(), ChannelError> {
@@ -72,10 +76,12 @@ impl<T: Transport> Caller<T> {
             }
         };
         let Self { hello, mut inbox, mut writer } = self;
-        let sender = SenderKey { channel: hello.channel, qmgr: partner, store: hello.store };
+        let sender = SenderKey { channel: hello.channel, qmgr: hello.qmgr, store: hello.store };
+        session.set_partner(hello.qmgr);
         let (epoch, committed) =
             if hello.is_ping { Default::default() } else { session.begin_epoch(sender).await };
-        writer.send(&Frame::Welcome { store: session.store_id(), terms, committed, epoch }).await?;
+        let (qmgr, store) = (session.qmgr().object_name(), session.store_id());
+        writer.send(&Frame::Welcome { qmgr, store, terms, committed, epoch }).await?;
         if hello.is_ping {
             return Ok(());
         }
@@ -190,7 +196,11 @@ impl<S: ChannelSession> Receiver<'_, S> {
                 let waited = i32::try_from(arrived.elapsed().as_millis() / 100).unwrap_or(i32::MAX);
                 addressed.message.descriptor.expiry = expiry.saturating_sub(waited).max(1);
             }
-            let target = PutTarget::Queue { name: addressed.queue, qmgr: addressed.qmgr };
+            let alternate_user = self
+                .definition
+                .is(Attr::PUTAUT, "CTX")
+                .then(|| addressed.message.descriptor.user.to_string());
+            let target = PutTarget::Queue { name: addressed.queue, qmgr: addressed.qmgr, alternate_user };
             let put = Call::Put(
                 target,
                 addressed.message.clone(),
@@ -213,13 +223,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
                     return Ok(());
                 }
             } else {
-                crate::session::set_aside(
-                    self.session,
-                    self.definition,
-                    &self.terms,
-                    &addressed,
-                    error.reason,
-                )?;
+                crate::session::set_aside(self.session, self.definition, &self.terms, &addressed, &error)?;
                 self.status.lock().last_error = error.to_string();
                 break;
             }

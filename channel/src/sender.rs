@@ -46,6 +46,7 @@ pub struct Sender<'a, S> {
 }
 
 struct Welcome {
+    qmgr: Name,
     store: StoreId,
     terms: Terms,
     committed: Progress,
@@ -69,11 +70,17 @@ async fn greet<T: Transport>(
     is_ping: bool,
 ) -> Result<Welcome, ChannelError> {
     let terms = Terms::of(definition, &session.qmgr());
-    let hello = Hello { channel: definition.object_name(), store: session.store_id(), terms, is_ping };
+    let hello = Hello {
+        channel: definition.object_name(),
+        qmgr: session.qmgr().object_name(),
+        store: session.store_id(),
+        terms,
+        is_ping,
+    };
     writer.send(&Greeting::new(VERSION, &hello)).await?;
     match inbox.next(&StatusCell::default()).await? {
-        Frame::Welcome { store, terms: theirs, committed, epoch } => {
-            Ok(Welcome { store, terms: terms.agree(theirs)?, committed, epoch })
+        Frame::Welcome { qmgr, store, terms: theirs, committed, epoch } => {
+            Ok(Welcome { qmgr, store, terms: terms.agree(theirs)?, committed, epoch })
         }
         _ => Err(ChannelError::Protocol("it did not answer the greeting")),
     }
@@ -114,6 +121,8 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         let greeting = greet(self.session, self.definition, (&mut inbox, &mut writer), false);
         let Some(welcome) = stop.run_until_cancelled(greeting).await.transpose()? else { return Ok(()) };
         self.terms = welcome.terms;
+        self.session.set_partner(welcome.qmgr);
+        self.status.lock().partner = welcome.qmgr;
         inbox.apply(&self.terms);
         link::converse(writer, self.terms, self.status, |outbox| async move {
             self.settle(&welcome).await?;
@@ -254,17 +263,22 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
 
     /// Sets aside, at this end, a message that cannot cross.
     fn sendable(&mut self, outer: Message) -> Result<Option<Addressed>, ChannelError> {
-        let (addressed, reason) = match Addressed::from_transmission(&outer) {
+        let (addressed, why) = match Addressed::from_transmission(&outer) {
             Some(addressed) if outer.body.len() <= self.terms.message_bytes_max as usize => {
                 return Ok(Some(addressed));
             }
-            Some(addressed) => (addressed, Reason::MSG_TOO_BIG_FOR_CHANNEL.0),
+            Some(addressed) => {
+                (addressed, Reason::MSG_TOO_BIG_FOR_CHANNEL.because("it is over the channel's MAXMSGL"))
+            }
             None => {
                 let (queue, qmgr) = (self.definition.named(Attr::XMITQ), self.session.qmgr().object_name());
-                (Addressed { queue, qmgr, message: outer }, feedback::XMIT_Q_MSG_ERROR)
+                (
+                    Addressed { queue, qmgr, message: outer },
+                    Reason(feedback::XMIT_Q_MSG_ERROR).because("it has no valid MQXQH"),
+                )
             }
         };
-        crate::session::set_aside(self.session, self.definition, &self.terms, &addressed, Reason(reason))?;
+        crate::session::set_aside(self.session, self.definition, &self.terms, &addressed, &why)?;
         Ok(None)
     }
 

@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use weir_objects::{Attr, Object};
 use weir_types::headers::Addressed;
 use weir_types::sequence::{Progress, SenderKey, SenderState, StoreId};
-use weir_types::{Handle, Id, MqResult, Name, Reason, Session};
+use weir_types::{Handle, Id, MqError, MqResult, Name, Session};
 
 use crate::terms::Terms;
 
@@ -22,9 +22,10 @@ pub trait ChannelSession: Session {
     async fn arrival(&mut self, handle: Handle);
 
     /// In the unit of work: reports the message, and dead-letters or discards it.
-    fn set_aside(&mut self, addressed: &Addressed, reason: i32, use_dlq: bool) -> MqResult<()>;
+    fn set_aside(&mut self, addressed: &Addressed, why: &MqError, use_dlq: bool) -> MqResult<()>;
     fn count_discard(&mut self);
     /// For the channel's statistics.
+    fn set_partner(&mut self, partner: Name);
     fn count_batch(&mut self, messages: u64, bytes: u64, is_full: bool);
     fn count_put_retry(&mut self);
 
@@ -51,15 +52,15 @@ pub(crate) fn set_aside(
     definition: &Object,
     terms: &Terms,
     addressed: &Addressed,
-    reason: Reason,
+    why: &MqError,
 ) -> MqResult<()> {
     let descriptor = &addressed.message.descriptor;
-    match session.set_aside(addressed, reason.0, definition.is(Attr::USEDLQ, "YES")) {
+    match session.set_aside(addressed, why, definition.is(Attr::USEDLQ, "YES")) {
         Ok(()) => {}
         Err(_) if terms.is_fast && !descriptor.is_persistent() => session.count_discard(),
         Err(error) => {
             let (id, queue, cause) = (descriptor.message_id, addressed.queue, error.cause);
-            return Err(reason.because(format!(
+            return Err(why.reason.because(format!(
                 "message {id} for {queue} can be neither delivered nor dead-lettered: {cause}"
             )));
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use weir_objects::Average;
+use weir_types::Name;
 use weir_types::sequence::Progress;
 
 use crate::Retries;
@@ -27,6 +28,8 @@ pub enum State {
 #[derive(Clone, Debug, Default)]
 pub struct Status {
     pub state: State,
+    /// The queue manager at the other end.
+    pub partner: Name,
     pub terms: Option<Terms>,
     pub committed: Progress,
     /// Messages sent or received, and not yet committed.

@@ -37,10 +37,10 @@ impl Terms {
                 "SEQWRAP is {ours} at one end and {theirs} at the other"
             )));
         }
-        let heartbeats = [self.heartbeat_seconds, other.heartbeat_seconds];
+
         Ok(Self {
             batch_size: self.batch_size.min(other.batch_size).max(1),
-            heartbeat_seconds: if heartbeats.contains(&0) { 0 } else { heartbeats[0].max(heartbeats[1]) },
+            heartbeat_seconds: weir_wire::agreed_heartbeat(self.heartbeat_seconds, other.heartbeat_seconds),
             message_bytes_max: self.message_bytes_max.min(other.message_bytes_max),
             sequence_wrap: self.sequence_wrap,
             is_fast: self.is_fast && other.is_fast,
@@ -52,10 +52,5 @@ impl Terms {
             0 => Duration::MAX,
             seconds => Duration::from_secs(seconds.into()),
         }
-    }
-
-    pub(crate) fn silence_max(&self) -> Duration {
-        let interval = self.heartbeat_interval();
-        interval.saturating_add(interval.min(Duration::from_secs(60)))
     }
 }

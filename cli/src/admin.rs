@@ -1,14 +1,14 @@
 //! A connection that runs administration commands.
 
 use weir_admin::Order;
-use weir_client::{Home, MqResult, Name, Reason, SocketSession};
+use weir_client::{ClientSession, Connector, MqResult, Name, Reason};
 use weir_objects::{Command, Reply};
 
-pub struct Admin(SocketSession);
+pub struct Admin(ClientSession);
 
 impl Admin {
-    pub fn connect(home: &Home, qmgr: &str) -> MqResult<Self> {
-        SocketSession::connect(home, qmgr).map(Self)
+    pub fn connect(connector: &Connector, qmgr: &str) -> MqResult<Self> {
+        connector.to(qmgr).session().map(Self)
     }
 
     pub fn qmgr(&self) -> Name {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use clap::Parser;
-use weir_client::{Home, Name};
+use weir_client::{Connector, Home, Name};
 use weir_server::{Folder, Stop};
 
 use crate::{events, ibm, lifecycle, messages, mqsc, trigger_monitor};
@@ -90,7 +90,7 @@ impl Weir {
     /// Returns the exit code.
     pub fn run(self) -> anyhow::Result<u8> {
         let home = Home::from_env()?;
-        let mut out = io::stdout();
+        let (connector, mut out) = (Connector::default(), io::stdout());
         match self {
             Self::Create { name, default } => {
                 lifecycle::create(&home, name, &[], default)?;
@@ -118,14 +118,14 @@ impl Weir {
                     writeln!(out, "{:width$}  {}{process}", folder.name, folder.state()?)?;
                 }
             }
-            Self::Mqsc(arguments) => return Ok(arguments.run(&home)),
-            Self::Apply(apply) => return apply.run(&home),
-            Self::Events(events) => events.run(&home)?,
-            Self::Put(put) => put.run(&home)?,
-            Self::Get(read) => read.get(&home)?,
-            Self::Browse(read) => read.browse(&home)?,
+            Self::Mqsc(arguments) => return Ok(arguments.run(&connector)),
+            Self::Apply(apply) => return apply.run(&connector),
+            Self::Events(events) => events.run(&connector)?,
+            Self::Put(put) => put.run(&connector)?,
+            Self::Get(read) => read.get(&connector)?,
+            Self::Browse(read) => read.browse(&connector)?,
             Self::TriggerMonitor { qmgr, initiation_queue } => {
-                return Ok(trigger_monitor::run(&home, &qmgr, initiation_queue));
+                return Ok(trigger_monitor::run(&connector, &qmgr, initiation_queue));
             }
             Self::IbmNames => ibm::names().try_for_each(|name| writeln!(out, "{name}"))?,
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use serde_json::{Map, Value as Json, json};
 use weir_client::pcf::{self, Data, Field, Pcf, selector};
-use weir_client::{Connection, GetOptions, GetRequest, Home, Message, Name, OpenOptions, Reason, Target};
+use weir_client::{Connector, GetOptions, GetRequest, Message, Name, OpenOptions, Reason, Target};
 use weir_objects::{Class, Kind, Value};
 use weir_server::{EventQueue, STATISTICS_QUEUE};
 
@@ -31,12 +31,12 @@ pub struct Events {
 }
 
 impl Events {
-    pub fn run(mut self, home: &Home) -> anyhow::Result<()> {
+    pub fn run(mut self, connector: &Connector) -> anyhow::Result<()> {
         if self.queues.is_empty() {
             self.queues =
                 EventQueue::ALL.map(EventQueue::name).into_iter().chain([STATISTICS_QUEUE]).collect();
         }
-        let connection = Connection::connect_in(home, &self.qmgr)?;
+        let connection = connector.to(&self.qmgr).connect()?;
         let (open, get) = if self.remove {
             (OpenOptions::INPUT_AS_Q_DEF, GetOptions::SYNCPOINT)
         } else {

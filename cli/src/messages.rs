@@ -9,8 +9,8 @@ use anyhow::{Context, anyhow, ensure};
 use clap::Args;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use weir_client::{
-    Connection, Descriptor, GetOptions, GetRequest, Got, Home, Id, MESSAGE_BYTES_MAX, Message, Name, Object,
-    OpenOptions, PutOptions, Reason, Target, format, persistence,
+    Connection, Connector, Descriptor, GetOptions, GetRequest, Got, Id, MESSAGE_BYTES_MAX, Message, Name,
+    Object, OpenOptions, PutOptions, Reason, Target, format, persistence,
 };
 
 const MESSAGES_PER_COMMIT: u32 = 100;
@@ -78,8 +78,8 @@ fn id(text: &str) -> anyhow::Result<Id> {
 }
 
 impl Put {
-    pub fn run(self, home: &Home) -> anyhow::Result<()> {
-        let connection = Connection::connect_in(home, &self.qmgr)?;
+    pub fn run(self, connector: &Connector) -> anyhow::Result<()> {
+        let connection = connector.to(&self.qmgr).connect()?;
         let target = Target::queue_at(self.queue, self.at.unwrap_or_default());
         let queue = connection.open_target(target, OpenOptions::OUTPUT | OpenOptions::FAIL_IF_QUIESCING)?;
         let mut putter =
@@ -181,16 +181,16 @@ impl Putter {
 }
 
 impl Read {
-    pub fn get(&self, home: &Home) -> anyhow::Result<()> {
-        self.print(home, OpenOptions::INPUT_AS_Q_DEF, GetOptions::SYNCPOINT)
+    pub fn get(&self, connector: &Connector) -> anyhow::Result<()> {
+        self.print(connector, OpenOptions::INPUT_AS_Q_DEF, GetOptions::SYNCPOINT)
     }
 
-    pub fn browse(&self, home: &Home) -> anyhow::Result<()> {
-        self.print(home, OpenOptions::BROWSE, GetOptions::BROWSE_NEXT)
+    pub fn browse(&self, connector: &Connector) -> anyhow::Result<()> {
+        self.print(connector, OpenOptions::BROWSE, GetOptions::BROWSE_NEXT)
     }
 
-    fn print(&self, home: &Home, open: OpenOptions, get: GetOptions) -> anyhow::Result<()> {
-        let connection = Connection::connect_in(home, &self.qmgr)?;
+    fn print(&self, connector: &Connector, open: OpenOptions, get: GetOptions) -> anyhow::Result<()> {
+        let connection = connector.to(&self.qmgr).connect()?;
         let queue =
             connection.open_target(Target::queue(self.queue), open | OpenOptions::FAIL_IF_QUIESCING)?;
         let request = GetRequest::new(get | GetOptions::FAIL_IF_QUIESCING)

@@ -2,7 +2,7 @@
 
 use anstream::{eprintln, println};
 use pollster::block_on;
-use weir_client::{Home, Name, Reason, SocketSession};
+use weir_client::{Connector, Name, Reason};
 use weir_trigger_monitor::Monitor;
 
 pub const DEFAULT_QUEUE: &str = "SYSTEM.DEFAULT.INITIATION.QUEUE";
@@ -10,9 +10,9 @@ const INTERRUPTED: u8 = 10;
 const NEVER_RAN: u8 = 20;
 
 /// Runs until the queue manager ends, and returns the exit code.
-pub fn run(home: &Home, qmgr: &str, initiation_queue: Name) -> u8 {
-    let opened = SocketSession::connect(home, qmgr)
-        .and_then(|session| block_on(Monitor::open(session, initiation_queue)));
+pub fn run(connector: &Connector, qmgr: &str, initiation_queue: Name) -> u8 {
+    let opened =
+        connector.to(qmgr).session().and_then(|session| block_on(Monitor::open(session, initiation_queue)));
     let mut monitor = match opened {
         Ok(monitor) => monitor,
         Err(error) => {

@@ -9,14 +9,12 @@ pub const INERT_CLASSES: &[(Class, &str)] = &[
     (Class::Topic, "Weir has no publish/subscribe"),
     (Class::Sub, "Weir has no publish/subscribe"),
     (Class::Comminfo, "Weir has no multicast"),
-    (Class::Authinfo, "Weir checks no passwords, since only its owner can connect"),
-    (Class::Authrec, "only the queue manager's owner can connect"),
 ];
 
-/// Kinds of channel that cannot run.
+/// Kinds of object that are only stored.
 pub const INERT_KINDS: &[(Kind, &str)] = &[
-    (Kind::Svrconn, "Weir has no client connections"),
-    (Kind::Clntconn, "Weir has no client connections"),
+    (Kind::Ocsp, "Weir takes revocation from lists in files"),
+    (Kind::CrlLdap, "Weir takes revocation from lists in files"),
     (Kind::Amqp, "Weir does not speak AMQP"),
     (Kind::Clussdr, "Weir has no clusters"),
     (Kind::Clusrcvr, "Weir has no clusters"),
@@ -57,16 +55,14 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
         "a channel is one task on one TCP connection",
         &[BATCHHB, KAINT, MCANAME, MCATYPE, MODENAME, PASSWORD, REVDNS, USERID],
     ),
-    (
-        "channels use the certificate that the queue manager was created with",
-        &[CERTVPOL, INITKEY, KEYRPWD, SSLCAUTH, SSLCRYP, SSLKEYR, SSLRKEYC],
-    ),
-    ("Weir checks no passwords, since only its owner can connect", &[CONNAUTH]),
+    ("keys are PEM files, and TLS manages its own", &[CERTVPOL, INITKEY, KEYRPWD, SSLCRYP, SSLRKEYC]),
+    ("passwords are checked against the queue manager's own users", &[AUTHENMD]),
+    ("each client has a TCP connection of its own", &[SHARECNV]),
     (
         "applications can inquire it, and the queue manager does not act on it",
         &[CUSTOM, DISTL, MARKINT, SCOPE],
     ),
-    ("Weir has no client connections", &[DEFPRESP, DEFREADA]),
+    ("clients do not act on it", &[DEFPRESP, DEFREADA]),
 ];
 
 impl Command {
@@ -92,10 +88,9 @@ impl Command {
                     MessageId::WillRefuse.with(format!("{attr} keeps channels from running: {lack}.")),
                 );
             }
-            // These are what `create` and IBM MQ's dumps give.
-            let is_usual =
-                object.is_default(attr) || attr == SSLKEYR && object.text(attr).ends_with("/ssl/key");
-            let (why, _) = INERT_ATTRIBUTES.iter().find(|(_, attrs)| !is_usual && attrs.contains(&attr))?;
+            let (why, _) = INERT_ATTRIBUTES
+                .iter()
+                .find(|(_, attrs)| !object.is_default(attr) && attrs.contains(&attr))?;
             Some(MessageId::NoEffect.with(format!("{attr}: {why}.")))
         };
         self.settings.iter().filter_map(warning).collect()
@@ -115,8 +110,8 @@ impl Command {
                 (MRRTY, retries) if retries != "999999999" => {
                     "a queue that stays full sends messages to the dead-letter queue"
                 }
-                (CHLAUTH, "DISABLED") => "channel authentication rules are not applied",
-                (CONNAUTH, "") => "passwords are not asked for",
+                (CHLAUTH, "DISABLED") => "no rule is applied, and a client is believed to be whom it says",
+                (CONNAUTH, "") | (CHCKCLNT, "NONE") => "a client is believed to be whom it says",
                 _ => return None,
             };
             Some(MessageId::LessSafe.with(format!("With {attr}({word}), {consequence}.")))

@@ -28,6 +28,7 @@ pub enum Class {
     SvStatus,
     QmStatus,
     Conn,
+    Entauth,
     Security,
     Chinit,
     Cmdserv,
@@ -67,6 +68,7 @@ impl Class {
             Self::Chlauth => Attr::CHLAUTH,
             Self::Authrec => Attr::PROFILE,
             Self::Conn => Attr::CONN,
+            Self::Entauth => Attr::OBJNAME,
         }
     }
 
@@ -175,6 +177,7 @@ kinds! {
     QmStatus QMSTATUS: QmStatus, "";
     Conn CONN: Conn, "";
     ConnHandle CONNHANDLE: Conn, "";
+    Entauth ENTAUTH: Entauth, "";
 }
 
 impl Kind {

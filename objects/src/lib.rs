@@ -2,6 +2,7 @@
 //! Nothing here knows MQSC's syntax or a queue manager's state.
 
 mod attribute;
+pub mod authority;
 mod average;
 mod command;
 pub mod effect;
@@ -18,6 +19,7 @@ mod table;
 pub mod words;
 
 pub use attribute::{Access, Row};
+pub use authority::{Authorities, Entity, ObjectType};
 pub use average::Average;
 pub use command::{Command, Record, Reply};
 pub use filter::{Filter, Operator, name_matches};

@@ -117,8 +117,12 @@ messages! {
     AuthorityDetails: "AMQ8864I", 0, "Display authority record details.";
     ConnectionDetails: "AMQ8276I", 0, "Display Connection details.";
 
+    EntityDetails: "AMQ8866I", 0, "Display entity authority details.";
+    RunsAsChannel: "AMQ9783I", 0, "Channel will run using its own MCAUSER.";
+    UnknownEntity: "WEIR0027W", 0, "A user or group is not known.";
+    CheckPassed: "WEIR0028I", 0, "Passed";
     NoEffect: "WEIR0001W", 0, "A setting is stored, but has no effect.";
-    WillRefuse: "WEIR0002W", 0, "A setting asks for a protection that Weir lacks.";
+    WillRefuse: "WEIR0002W", 0, "A setting keeps a channel from running.";
     LessSafe: "WEIR0003W", 0, "A setting undoes a safe default.";
 
     TaskStarted: "WEIR0019I", 0, "Request to start accepted.";
@@ -128,6 +132,8 @@ messages! {
     ToDelete: "WEIR0022I", 0, "Delete";
 
     QueueNotEmpty: "AMQ8143E", 2055, "Weir queue not empty.";
+    NotAuthorized: "AMQ8135E", 2035, "Not authorized.";
+    RulesDisabled: "WEIR0029E", 3357, "Channel authentication is disabled.";
     NotFound: "AMQ8147E", 2085, "Weir object not found.";
     InUse: "AMQ8148E", 4004, "Weir object in use.";
     AlreadyExists: "AMQ8150E", 4001, "Weir object already exists.";
@@ -196,6 +202,7 @@ impl MessageId {
             Class::SvStatus => return ServiceStatusDetails,
             Class::QmStatus => return QmgrStatusDetails,
             Class::Conn => return ConnectionDetails,
+            Class::Entauth => return EntityDetails,
         };
         match verb {
             Verb::Define => created,

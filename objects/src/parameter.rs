@@ -56,6 +56,7 @@ parameters! {
     Match: "MATCH", 1637, choice(RULE_MATCH);
     Mode: "MODE", 1008, choice(STOP_MODE);
     Monitor: "MONITOR", 0, Flag;
+    ObjectName: "OBJNAME", 3046, Text(48);
     ObjectType: "OBJTYPE", 1016, choice(OBJECT_TYPE);
     OpenType: "OPENTYPE", 1023, choice(&[("ALL", 1), ("INPUT", 2), ("OUTPUT", 3)]);
     Partner: "QMNAME", 2015, Syntax::Name;
@@ -74,6 +75,7 @@ parameters! {
     Saved: "SAVED", 0, Flag;
     SecurityType: "TYPE", 1106, choice(SECURITY_TYPE);
     SequenceNumber: "SEQNUM", 1514, number(1, 999_999_999);
+    ServiceComponent: "SERVCOMP", 3069, Text(48);
     StatusType: "TYPE", 1445, choice(&[("QMGR", 1446)]);
     StopState: "STATUS", 1527, choice(STOP_STATE);
     Summary: "SUMMARY", 0, Flag;

@@ -3,8 +3,6 @@
 
 use crate::{Attr, Class, Kind, MessageId, Notice, Object};
 
-const CIPHERS: [&str; 5] = ["", "ANY", "ANY_TLS12_OR_HIGHER", "ANY_TLS13", "ANY_TLS13_OR_HIGHER"];
-
 impl Object {
     /// Why a channel with this definition can never be started, if it cannot.
     pub fn unable_to_start(&self) -> Option<Notice> {
@@ -16,28 +14,19 @@ impl Object {
         }
     }
 
-    /// Why the attribute's value keeps message channels from running, if it does.
+    /// Why the attribute's value keeps channels from running, if it does.
     pub fn lacking_protection(&self, attr: Attr) -> Option<&'static str> {
-        let is_channel = matches!(self.kind(), Kind::Sdr | Kind::Svr | Kind::Rcvr | Kind::Rqstr);
-        if !(is_channel || self.kind().class() == Class::Qmgr) || self.is_default(attr) {
+        if !matches!(self.kind().class(), Class::Channel | Class::Qmgr) || self.is_default(attr) {
             return None;
         }
         match attr {
             Attr::SCYEXIT | Attr::MSGEXIT | Attr::SENDEXIT | Attr::RCVEXIT | Attr::MREXIT => {
                 Some("Weir runs no exits")
             }
-            Attr::SSLCIPH if !CIPHERS.contains(&self.text(attr)) => {
-                Some("channels use TLS 1.3: give ANY_TLS13 or a blank")
-            }
-            Attr::CERTLABL if !self.text(attr).starts_with("ibmwebspheremq") => {
-                Some("a queue manager has only the certificate that it was created with")
-            }
-            Attr::SSLCRLNL => Some("Weir checks no revocation lists"),
+            Attr::SSLCRLNL => Some(
+                "Weir asks no LDAP or OCSP server: load lists with `weir cert import --revoked`, and clear SSLCRLNL",
+            ),
             Attr::SSLFIPS | Attr::SUITEB => Some("Weir's cryptography is not certified"),
-            Attr::PUTAUT => Some("Weir does not check a message's own user"),
-            Attr::MCAUSER if matches!(self.kind(), Kind::Rcvr | Kind::Rqstr) && self.text(attr) != "mqm" => {
-                Some("Weir does not apply authority records, so it cannot confine a channel to a user's")
-            }
             _ => None,
         }
     }

@@ -230,7 +230,7 @@ pub const IGNORE_STATE: Words = &[("NO", 0), ("YES", 1)];
 pub const INSTANCE_TYPE: Words = &[("CURRENT", 1011), ("SAVED", 1012)];
 pub const REFRESH_TYPE: Words = &[("CONFIGEV", 1), ("PROXYSUB", 4)];
 pub const RESET_TYPE: Words = &[("STATISTICS", 3)];
-pub const RULE_MATCH: Words = &[("GENERIC", 0), ("EXACT", 2), ("ALL", 3)];
+pub const RULE_MATCH: Words = &[("GENERIC", 0), ("RUNCHECK", 1), ("EXACT", 2), ("ALL", 3)];
 pub const UNMONITORED: Words = &[("", -1)];
 pub const REFRESHED_TYPE: Words = &[
     ("ALL", 1001),

@@ -1,50 +1,82 @@
-//! A home's own certificate authority, which vouches for each of its queue managers.
+//! The certificates that Weir issues: a home's authority, each queue manager's, and a client's.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use jiff::{SignedDuration, Timestamp};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer,
     KeyPair, KeyUsagePurpose,
 };
+use rustls::pki_types::PrivateKeyDer;
+use rustls::pki_types::pem::PemObject;
 use time::{Duration, OffsetDateTime};
+use weir_tls::files::{self, in_file};
+use weir_tls::{Certificate, KeyFolders};
 use weir_types::Name;
+use weir_wire::Home;
 
-use crate::{CERTIFICATE_FILE, HOST_NAME, KEY_FILE, SecurityError, TRUSTED_FILE, in_file};
+use crate::Result;
 
 const AUTHORITY_DAYS: i64 = 30 * 365;
-const QMGR_DAYS: i64 = 10 * 365;
+const QMGR_DAYS: i64 = 365;
+const RENEWAL_LEAD: SignedDuration = SignedDuration::from_hours(120 * 24);
 
-/// Writes a key, a certificate and the trusted authority into the new folder `destination`.
-/// The authority is made if it is not there yet; the caller keeps two of these from running at once.
-pub fn issue_certificate(authority: &Path, qmgr: Name, destination: &Path) -> Result<(), SecurityError> {
-    if !authority.try_exists().map_err(in_file(authority))? {
-        create_authority(authority)?;
+pub struct HomeAuthority(Issuer<'static, KeyPair>);
+
+impl HomeAuthority {
+    /// The caller keeps two of these from running at once.
+    pub fn open_or_create(home: &Home) -> Result<Self> {
+        let certificate_file = home.authority_file();
+        if !certificate_file.exists() {
+            let key = KeyPair::generate()?;
+            files::write(&key_file(home), key.serialize_pem().as_bytes())?;
+            files::write(&certificate_file, authority_parameters().self_signed(&key)?.pem().as_bytes())?;
+            fs::set_permissions(&certificate_file, Permissions::from_mode(0o644))
+                .map_err(in_file(&certificate_file))?;
+        }
+        Self::open(home)
     }
-    let read = |file| fs::read_to_string(authority.join(file)).map_err(in_file(&authority.join(file)));
-    let issuer = Issuer::new(authority_parameters(), KeyPair::from_pem(&read(KEY_FILE)?)?);
 
-    let mut parameters = parameters(qmgr.as_str(), QMGR_DAYS);
-    parameters.subject_alt_names = CertificateParams::new([HOST_NAME.to_owned()])?.subject_alt_names;
-    parameters.extended_key_usages =
-        vec![ExtendedKeyUsagePurpose::ServerAuth, ExtendedKeyUsagePurpose::ClientAuth];
-    let key = KeyPair::generate()?;
-    let certificate = parameters.signed_by(&key, &issuer)?;
-    let files = [
-        (KEY_FILE, key.serialize_pem()),
-        (CERTIFICATE_FILE, certificate.pem()),
-        (TRUSTED_FILE, read(CERTIFICATE_FILE)?),
-    ];
-    write_folder(destination, &files).map_err(in_file(destination))
+    pub fn open(home: &Home) -> Result<Self> {
+        Ok(Self(Issuer::new(authority_parameters(), read_key(&key_file(home))?)))
+    }
+
+    /// A renewal keeps the key, since that is what invited peers know.
+    pub fn issue(&self, qmgr: Name, folders: &KeyFolders) -> Result<()> {
+        let path = folders.own_file();
+        let key = if path.exists() { read_key(&path)? } else { KeyPair::generate()? };
+        let mut parameters = parameters(qmgr.as_str(), QMGR_DAYS);
+        parameters.extended_key_usages =
+            vec![ExtendedKeyUsagePurpose::ServerAuth, ExtendedKeyUsagePurpose::ClientAuth];
+        let certificate = parameters.signed_by(&key, &self.0)?;
+        Ok(files::write(&path, (key.serialize_pem() + &certificate.pem()).as_bytes())?)
+    }
 }
 
-fn create_authority(folder: &Path) -> Result<(), SecurityError> {
-    let key = KeyPair::generate()?;
-    let certificate = authority_parameters().self_signed(&key)?;
-    write_folder(folder, &[(KEY_FILE, key.serialize_pem()), (CERTIFICATE_FILE, certificate.pem())])
-        .map_err(in_file(folder))
+pub fn is_due_for_renewal(certificate: &Certificate) -> bool {
+    certificate.expires.duration_since(Timestamp::now()) < RENEWAL_LEAD
+}
+
+/// Nobody vouches for it until it uses an invitation, and then only its key counts.
+pub fn ensure_client_key(folders: &KeyFolders) -> Result<()> {
+    if !folders.own_file().exists() {
+        let key = KeyPair::generate()?;
+        let certificate = parameters("Weir client", AUTHORITY_DAYS).self_signed(&key)?;
+        files::write(&folders.own_file(), (key.serialize_pem() + &certificate.pem()).as_bytes())?;
+    }
+    Ok(())
+}
+
+fn key_file(home: &Home) -> std::path::PathBuf {
+    home.path().join("authority/key.pem")
+}
+
+fn read_key(path: &Path) -> Result<KeyPair> {
+    let key =
+        PrivateKeyDer::from_pem_slice(&files::read(path)?).map_err(|_| in_file(path)("it holds no key"))?;
+    Ok(KeyPair::try_from(&key)?)
 }
 
 fn authority_parameters() -> CertificateParams {
@@ -58,22 +90,10 @@ fn parameters(common_name: &str, days: i64) -> CertificateParams {
     let mut parameters = CertificateParams::default();
     parameters.distinguished_name = DistinguishedName::new();
     parameters.distinguished_name.push(DnType::CommonName, common_name);
+    // rcgen's own is made from the key, and would repeat at a renewal.
+    parameters.serial_number = Some(rand::random::<u64>().into());
     let now = OffsetDateTime::now_utc();
     // A day's grace, for a peer whose clock is behind.
     (parameters.not_before, parameters.not_after) = (now - Duration::days(1), now + Duration::days(days));
     parameters
-}
-
-/// The folder appears whole or not at all, and only its owner can read it.
-fn write_folder(folder: &Path, files: &[(&str, String)]) -> io::Result<()> {
-    let draft = folder.with_extension("new");
-    DirBuilder::new().recursive(true).mode(0o700).create(&draft)?;
-    for (name, text) in files {
-        let mut file =
-            File::options().write(true).create(true).truncate(true).mode(0o600).open(draft.join(name))?;
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-    }
-    File::open(&draft)?.sync_all()?;
-    fs::rename(draft, folder)
 }

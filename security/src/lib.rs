@@ -1,36 +1,34 @@
-//! Certificates and trust: how a connection becomes an identity. Nothing here knows of queues.
+//! Users, rules and certificates: how a connection becomes an identity. Nothing here knows of queues.
 
+mod address_pattern;
+pub mod admission;
 mod authority;
-mod distinguished_name;
+pub mod import;
+pub mod invitation;
 mod rules;
-mod tls;
+pub mod users;
 
-pub use authority::issue_certificate;
-pub use rules::{Verdict, blocking_address_rule, is_address_pattern, judge};
-pub use tls::{Peer, Tls};
-
-use std::path::{Path, PathBuf};
-
-/// Every queue manager's certificate names this host. Peers are told apart by their common name,
-/// since a queue manager may be reached at any address.
-const HOST_NAME: &str = "qmgr.weir.invalid";
-
-const CERTIFICATE_FILE: &str = "cert.pem";
-const KEY_FILE: &str = "key.pem";
-const TRUSTED_FILE: &str = "trusted.pem";
+pub use address_pattern::{is_address_pattern, is_host_pattern};
+pub use authority::{HomeAuthority, ensure_client_key, is_due_for_renewal};
+pub use rules::{Claim, Claimant, Judgement, blocking_user_rule, describe, judge};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SecurityError {
-    #[error("{}: {cause}", path.display())]
-    File { path: PathBuf, cause: String },
+    #[error(transparent)]
+    File(#[from] weir_tls::FileError),
     #[error("cannot make a certificate: {0}")]
     Issue(#[from] rcgen::Error),
-    #[error("cannot set up TLS: {0}")]
-    Tls(#[from] rustls::Error),
-    #[error("the peer's certificate does not name a queue manager")]
-    Anonymous,
+    #[error("{0}")]
+    Refused(String),
 }
 
-fn in_file<E: ToString>(path: &Path) -> impl FnOnce(E) -> SecurityError {
-    move |error| SecurityError::File { path: path.into(), cause: error.to_string() }
+type Result<T> = std::result::Result<T, SecurityError>;
+
+fn refuse<T>(cause: impl Into<String>) -> Result<T> {
+    Err(SecurityError::Refused(cause.into()))
+}
+
+/// Text for the inside of MQSC's quotes.
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }

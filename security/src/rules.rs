@@ -1,103 +1,118 @@
-//! CHLAUTH, as it applies to a queue manager that calls a receiver.
+//! CHLAUTH: which rule applies to a caller.
 
+use std::cmp::Reverse;
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use weir_objects::{Attr, Kind, Object};
+use weir_tls::DistinguishedName;
 use wildmatch::WildMatch;
 
-use crate::{Peer, distinguished_name};
+use crate::address_pattern::address_matches;
+use crate::is_address_pattern;
 
-pub enum Verdict<'a> {
-    Admitted,
-    Blocked(&'a Object),
-    /// The rule would block, but has WARN(YES).
-    Warned(&'a Object),
-    /// The rule gives the channel a user's authority.
-    Mapped(&'a Object),
+const ADMINISTRATORS: &str = "*MQADMIN";
+
+#[derive(Clone, Copy)]
+pub struct Claimant<'a> {
+    pub channel: &'a str,
+    pub address: IpAddr,
+    /// The name that the address has, if that name leads back to it.
+    pub host: Option<&'a str>,
+    /// Its certificate's subject and issuer.
+    pub certificate: Option<(&'a DistinguishedName, &'a DistinguishedName)>,
+    pub claim: Claim<'a>,
 }
 
-/// Checked before anything is read from the caller.
-pub fn blocking_address_rule(rules: &[Arc<Object>], address: IpAddr) -> Option<&Object> {
-    let lists = |rule: &Object| {
-        rule.shown(Attr::ADDRLIST).iter().any(|pattern| address_matches(pattern, address) == Some(true))
-    };
-    rules
+#[derive(Clone, Copy)]
+pub enum Claim<'a> {
+    Qmgr(&'a str),
+    User(&'a str),
+}
+
+/// The rule that applies, and one with WARN(YES) that would have blocked in its place.
+#[derive(Default)]
+pub struct Judgement<'a> {
+    pub rule: Option<&'a Object>,
+    pub warning: Option<&'a Object>,
+}
+
+pub fn describe(rule: &Object) -> String {
+    let subjects = [Attr::SSLPEER, Attr::CLNTUSER, Attr::QMNAME, Attr::ADDRESS];
+    let set = subjects.iter().filter(|&&attr| !rule.is_default(attr));
+    let subjects: String = set.map(|&attr| format!(" {attr}('{}')", rule.text(attr))).collect();
+    format!("the rule CHLAUTH('{}') TYPE({}){subjects}", rule.name(), rule.kind())
+}
+
+/// Only the list of the most specific profile applies.
+pub fn blocking_user_rule<'a>(
+    rules: &'a [Arc<Object>],
+    channel: &str,
+    user: &str,
+    is_administrator: bool,
+) -> Judgement<'a> {
+    let lists = rules
         .iter()
-        .map(Arc::as_ref)
-        .find(|rule| rule.kind() == Kind::BlockAddr && rule.is(Attr::WARN, "NO") && lists(rule))
+        .filter(|rule| rule.kind() == Kind::BlockUser && WildMatch::new(rule.name()).matches(channel));
+    let is_meant = |listed: &String| listed == user || listed == ADMINISTRATORS && is_administrator;
+    let mut judgement = first_binding(lists.map(|rule| (specificity(rule.name()), &**rule)).collect());
+    for rule in [&mut judgement.rule, &mut judgement.warning] {
+        rule.take_if(|rule| !rule.shown(Attr::USERLIST).iter().any(is_meant));
+    }
+    judgement
 }
 
-/// Only one rule applies: that of the most specific profile, then by type, then the most specific pattern.
-pub fn judge<'a>(rules: &'a [Arc<Object>], channel: &str, peer: &Peer, address: IpAddr) -> Verdict<'a> {
-    let literal_length =
-        |pattern: &str| (!pattern.contains('*'), pattern.chars().filter(|&c| c != '*').count());
+/// Only one mapping applies: that of the most specific profile, then by type, then the most specific pattern.
+pub fn judge<'a>(rules: &'a [Arc<Object>], claimant: Claimant) -> Judgement<'a> {
     let rank = |rule: &'a Object| {
-        let (precedence, pattern) = match rule.kind() {
-            Kind::SslPeerMap => {
-                let matches = peer.subject_matches(rule.text(Attr::SSLPEER))
-                    && distinguished_name::matches(rule.text(Attr::SSLCERTI), &peer.issuer);
-                matches.then_some((3, Attr::SSLPEER))?
+        let (precedence, pattern, matches) = match (rule.kind(), claimant.claim) {
+            (Kind::SslPeerMap, _) => {
+                let (subject, issuer) = claimant.certificate?;
+                (
+                    3,
+                    Attr::SSLPEER,
+                    subject.matches(rule.text(Attr::SSLPEER)) && issuer.matches(rule.text(Attr::SSLCERTI)),
+                )
             }
-            Kind::QmgrMap => WildMatch::new(rule.text(Attr::QMNAME))
-                .matches(peer.qmgr.as_str())
-                .then_some((2, Attr::QMNAME))?,
-            Kind::AddressMap => (1, Attr::ADDRESS),
+            (Kind::QmgrMap, Claim::Qmgr(name)) => {
+                (2, Attr::QMNAME, WildMatch::new(rule.text(Attr::QMNAME)).matches(name))
+            }
+            (Kind::UserMap, Claim::User(name)) => (2, Attr::CLNTUSER, rule.text(Attr::CLNTUSER) == name),
+            (Kind::AddressMap, _) => (1, Attr::ADDRESS, true),
             _ => return None,
         };
-        // A host name is never looked up, so a rule that holds one can block but cannot admit.
-        let is_from =
-            address_matches(rule.text(Attr::ADDRESS), address).unwrap_or(!rule.is(Attr::USERSRC, "CHANNEL"));
-        let specificity = [rule.text(pattern), rule.text(Attr::ADDRESS)].map(literal_length);
-        (is_from && WildMatch::new(rule.name()).matches(channel))
-            .then_some(((literal_length(rule.name()), precedence, specificity), rule))
+        let address = rule.text(Attr::ADDRESS);
+        let closeness = (!matches!(address, "" | "*"), is_address_pattern(address), specificity(address));
+        let subject = (pattern != Attr::ADDRESS)
+            .then(|| (specificity(rule.text(pattern)), rule.shown(Attr::SSLCERTI).concat().len()));
+        (matches && WildMatch::new(rule.name()).matches(claimant.channel) && is_from(rule, claimant))
+            .then_some(((specificity(rule.name()), precedence, subject, closeness), rule))
     };
-    let mut matching: Vec<_> = rules.iter().filter_map(|rule| rank(rule)).collect();
-    matching.sort_by_key(|&(rank, _)| std::cmp::Reverse(rank));
-    let only_warns = |rule: &Object| rule.is(Attr::USERSRC, "NOACCESS") && rule.is(Attr::WARN, "YES");
-    match (matching.iter().find(|(_, rule)| !only_warns(rule)), matching.first()) {
-        (Some((_, rule)), _) if rule.is(Attr::USERSRC, "NOACCESS") => Verdict::Blocked(rule),
-        (Some((_, rule)), _) if rule.is(Attr::USERSRC, "MAP") => Verdict::Mapped(rule),
-        (_, Some((_, rule))) if only_warns(rule) => Verdict::Warned(rule),
-        _ => Verdict::Admitted,
-    }
+    first_binding(rules.iter().filter_map(|rule| rank(rule)).collect())
 }
 
-pub fn is_address_pattern(pattern: &str) -> bool {
-    address_matches(pattern, std::net::Ipv4Addr::UNSPECIFIED.into()).is_some()
+/// Where the address has no name, a rule that holds a host name blocks but does not admit.
+fn is_from(rule: &Object, claimant: Claimant) -> bool {
+    let pattern = rule.text(Attr::ADDRESS);
+    address_matches(pattern, claimant.address).unwrap_or_else(|| match claimant.host {
+        Some(host) => WildMatch::new_case_insensitive(pattern).matches(host),
+        None => rule.is(Attr::USERSRC, "NOACCESS"),
+    })
 }
 
-/// Each part is a number, a range or `*`, and one `*` may stand for several parts.
-/// `None` if the pattern is not an address.
-fn address_matches(pattern: &str, address: IpAddr) -> Option<bool> {
-    if matches!(pattern, "" | "*") {
-        return Some(true);
-    }
-    if let Ok(exact) = pattern.parse::<IpAddr>() {
-        return Some(exact.to_canonical() == address.to_canonical());
-    }
-    let (separator, radix, length) = if pattern.contains(':') { (':', 16, 8) } else { ('.', 10, 4) };
-    let range = |part: &str| {
-        let (low, high) = if part == "*" {
-            return Some(0..=u16::MAX);
-        } else {
-            part.split_once('-').unwrap_or((part, part))
-        };
-        Some(u16::from_str_radix(low, radix).ok()?..=u16::from_str_radix(high, radix).ok()?)
+fn specificity(pattern: &str) -> (bool, usize) {
+    (!pattern.contains('*'), pattern.chars().filter(|&character| character != '*').count())
+}
+
+/// A rule that only warns gives way to the next.
+fn first_binding<Rank: Ord + Copy>(mut ranked: Vec<(Rank, &Object)>) -> Judgement<'_> {
+    ranked.sort_by_key(|&(rank, _)| Reverse(rank));
+    let only_warns = |rule: &&Object| {
+        rule.is(Attr::WARN, "YES") && (rule.kind() == Kind::BlockUser || rule.is(Attr::USERSRC, "NOACCESS"))
     };
-    let mut parts: Vec<&str> = pattern.split(separator).collect();
-    while parts.len() < length {
-        let elastic = parts
-            .iter()
-            .position(|part| part.is_empty())
-            .or_else(|| parts.iter().position(|part| *part == "*"))?;
-        parts.insert(elastic, parts[elastic]);
+    let mut rules = ranked.into_iter().map(|(_, rule)| rule).peekable();
+    Judgement {
+        warning: rules.peek().copied().filter(only_warns),
+        rule: rules.find(|rule| !only_warns(rule)),
     }
-    let ranges: Vec<_> =
-        parts.iter().map(|part| range(if part.is_empty() { "0" } else { part })).collect::<Option<_>>()?;
-    let actual: Vec<u16> = match address.to_canonical() {
-        IpAddr::V4(address) => address.octets().map(u16::from).into(),
-        IpAddr::V6(address) => address.segments().into(),
-    };
-    Some(actual.len() == ranges.len() && ranges.iter().zip(&actual).all(|(range, part)| range.contains(part)))
 }

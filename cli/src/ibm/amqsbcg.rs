@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use clap::Args;
 use weir_client::{
-    Connection, Descriptor, GetOptions, GetRequest, Got, Home, MqError, Object, OpenOptions, Reason, Text,
+    Connector, Descriptor, GetOptions, GetRequest, Got, MqError, Object, OpenOptions, Reason, Text,
 };
 
 const FAILED: u8 = 2;
@@ -28,11 +28,11 @@ pub struct Amqsbcg {
 
 impl Amqsbcg {
     /// Returns the exit code.
-    pub fn run(self, home: &Home) -> anyhow::Result<u8> {
+    pub fn run(self, connector: &Connector) -> anyhow::Result<u8> {
         let mut out = BufWriter::new(io::stdout().lock());
         write!(out, "\nAMQSBCG0 - starts here\n**********************\n ")?;
         let code = match (&self.queue, self.property_option) {
-            (Some(queue), 0..=4) => self.report(&mut out, home, queue)?,
+            (Some(queue), 0..=4) => self.report(&mut out, connector, queue)?,
             (Some(_), option) => usage(&mut out, &format!("PropOption \"{option}\" invalid - specify 0-4"))?,
             (None, _) => usage(&mut out, "Required parameter missing - queue name")?,
         };
@@ -41,8 +41,8 @@ impl Amqsbcg {
         Ok(code)
     }
 
-    fn report(&self, out: &mut impl Write, home: &Home, queue: &str) -> io::Result<u8> {
-        let connection = match Connection::connect_in(home, &self.qmgr) {
+    fn report(&self, out: &mut impl Write, connector: &Connector, queue: &str) -> io::Result<u8> {
+        let connection = match connector.to(&self.qmgr).connect() {
             Ok(connection) => connection,
             Err(error) => return failed(out, "MQCONNX failed with CompCode:2,", &error),
         };

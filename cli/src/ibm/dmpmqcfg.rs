@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::bail;
 use clap::Args;
-use weir_client::Home;
+use weir_client::Connector;
 use weir_objects::{Attr, Class, Command, Kind, Object, Parameter, Syntax, Verb};
 
 use crate::admin::Admin;
@@ -53,7 +53,7 @@ pub struct Dmpmqcfg {
 }
 
 impl Dmpmqcfg {
-    pub fn run(self, home: &Home) -> anyhow::Result<()> {
+    pub fn run(self, connector: &Connector) -> anyhow::Result<()> {
         let wanted = match self.object_type.to_uppercase().as_str() {
             "ALL" => None,
             "Q" => Some("QUEUE".into()),
@@ -62,7 +62,7 @@ impl Dmpmqcfg {
             word if word.parse().is_ok_and(|class| Class::STORED.contains(&class)) => Some(word.to_owned()),
             _ => bail!("-t {} is not a type of object", self.object_type),
         };
-        let mut admin = Admin::connect(home, &self.qmgr)?;
+        let mut admin = Admin::connect(connector, &self.qmgr)?;
         let mut out = BufWriter::new(io::stdout().lock());
         let comment = if self.format == "setmqaut" { '#' } else { '*' };
         writeln!(out, "{comment} The definitions of a queue manager, written by Weir's dmpmqcfg.")?;

@@ -32,7 +32,9 @@ impl Runmqlsr {
         let claim = folder.claim_port(self.port, &self.address, self.backlog)?;
         let start = Command::new(Verb::Start, Class::Listener, claim.listener.name())
             .with(Parameter::IgnoreState, true);
-        match Admin::connect(home, folder.name.as_str()).and_then(|mut admin| admin.run(start)) {
+        match Admin::connect(&weir_client::Connector::default().home(home), folder.name.as_str())
+            .and_then(|mut admin| admin.run(start))
+        {
             Err(error) if error.reason == Reason::Q_MGR_NOT_AVAILABLE => {}
             reply => reply?.failure().map_or(Ok(()), |notice| Err(notice.clone()))?,
         }

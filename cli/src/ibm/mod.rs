@@ -8,7 +8,7 @@ mod listeners;
 mod samples;
 
 use clap::{CommandFactory, Parser};
-use weir_client::{Home, Name, NameError};
+use weir_client::{Connector, Home, Name, NameError};
 use weir_server::LifecycleError;
 
 use crate::{mqsc, trigger_monitor};
@@ -119,7 +119,7 @@ fn with_long_flags(name: &str) -> Vec<std::ffi::OsString> {
 
 impl Program {
     fn run(self) -> anyhow::Result<u8> {
-        let home = Home::from_env()?;
+        let (home, connector) = (Home::from_env()?, Connector::default());
         match self {
             Self::Crtmqm(program) => program.run(&home)?,
             Self::Strmqm(program) => program.run(&home)?,
@@ -127,18 +127,18 @@ impl Program {
             Self::Dltmqm(program) => program.run(&home)?,
             Self::Dspmq(program) => return program.run(&home),
             Self::Dspmqver(program) => program.run(&home)?,
-            Self::Dmpmqcfg(program) => program.run(&home)?,
-            Self::Dmpmqmsg(program) => return program.run(&home),
+            Self::Dmpmqcfg(program) => program.run(&connector)?,
+            Self::Dmpmqmsg(program) => return program.run(&connector),
             Self::Runmqlsr(program) => program.run(&home)?,
             Self::Endmqlsr(program) => program.run(&home)?,
-            Self::Amqsstop(program) => program.run(&home)?,
-            Self::Amqsbcg(program) => return program.run(&home),
-            Self::Runmqsc(program) => return program.run(&home),
+            Self::Amqsstop(program) => program.run(&connector)?,
+            Self::Amqsbcg(program) => return program.run(&connector),
+            Self::Runmqsc(program) => return program.run(&connector),
             Self::Runmqtrm { qmgr, initiation_queue } => {
-                return Ok(trigger_monitor::run(&home, &qmgr, initiation_queue));
+                return Ok(trigger_monitor::run(&connector, &qmgr, initiation_queue));
             }
-            Self::Amqsput(arguments) => return arguments.put(&home),
-            Self::Amqsget(arguments) => return arguments.get(&home),
+            Self::Amqsput(arguments) => return arguments.put(&connector),
+            Self::Amqsget(arguments) => return arguments.get(&connector),
         }
         Ok(0)
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use clap::Args;
 use weir_client::{
-    CloseOptions, Connection, GetOptions, GetRequest, Home, Message, MqError, MqResult, Object, OpenOptions,
-    PutOptions, Reason, Target,
+    CloseOptions, Connection, Connector, GetOptions, GetRequest, Message, MqError, MqResult, Object,
+    OpenOptions, PutOptions, Reason, Target,
 };
 
 use weir_objects::{Attr, Class, Command, Filter, Kind, Operator, Verb};
@@ -31,8 +31,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn put(&self, home: &Home) -> anyhow::Result<u8> {
-        self.sample(home, "AMQSPUT0", (OpenOptions::OUTPUT, "output"), |_, queue| {
+    pub fn put(&self, connector: &Connector) -> anyhow::Result<u8> {
+        self.sample(connector, "AMQSPUT0", (OpenOptions::OUTPUT, "output"), |_, queue| {
             loop {
                 let mut line = Vec::new();
                 io::stdin().lock().take(PUT_BYTES_MAX).read_until(b'\n', &mut line)?;
@@ -47,11 +47,11 @@ impl Arguments {
         })
     }
 
-    pub fn get(&self, home: &Home) -> anyhow::Result<u8> {
+    pub fn get(&self, connector: &Connector) -> anyhow::Result<u8> {
         let request = GetRequest::new(GetOptions::SYNCPOINT | GetOptions::FAIL_IF_QUIESCING)
             .wait(GET_WAIT)
             .bytes_max(GET_BYTES_MAX);
-        self.sample(home, "AMQSGET0", (OpenOptions::INPUT_AS_Q_DEF, "input"), |connection, queue| {
+        self.sample(connector, "AMQSGET0", (OpenOptions::INPUT_AS_Q_DEF, "input"), |connection, queue| {
             let mut out = io::stdout();
             loop {
                 let got =
@@ -84,6 +84,7 @@ impl Arguments {
             name: name(&self.queue)?,
             qmgr: name(&self.target_qmgr)?,
             dynamic_name: self.dynamic_name.clone(),
+            alternate_user: None,
         };
         connection.open_target(
             target,
@@ -94,14 +95,14 @@ impl Arguments {
     /// As with IBM's samples, only a failed connect gives an exit code: its reason, modulo 256.
     fn sample(
         &self,
-        home: &Home,
+        connector: &Connector,
         title: &str,
         (options, purpose): (OpenOptions, &str),
         work: impl FnOnce(&Connection, &Object) -> io::Result<()>,
     ) -> anyhow::Result<u8> {
         let mut out = io::stdout();
         writeln!(out, "Sample {title} start")?;
-        let connection = match Connection::connect_in(home, &self.qmgr) {
+        let connection = match connector.to(&self.qmgr).connect() {
             Ok(connection) => connection,
             Err(error) => return Ok(failed("MQCONNX", &error).map(|()| error.reason.0 as u8)?),
         };
@@ -135,8 +136,8 @@ pub struct Amqsstop {
 }
 
 impl Amqsstop {
-    pub fn run(self, home: &Home) -> anyhow::Result<()> {
-        let mut admin = Admin::connect(home, &self.qmgr)?;
+    pub fn run(self, connector: &Connector) -> anyhow::Result<()> {
+        let mut admin = Admin::connect(connector, &self.qmgr)?;
         let filter = Some(Filter { attr: Attr::PID, operator: Operator::Eq, value: self.process_id.into() });
         let found = admin.run(Command {
             kind: Some(Kind::Conn),

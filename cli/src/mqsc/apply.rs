@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use weir_admin::Order;
-use weir_client::Home;
+use weir_client::Connector;
 use weir_mqsc::Script;
 use weir_objects::MessageId;
 
@@ -32,7 +32,7 @@ pub struct Apply {
 
 impl Apply {
     /// Returns the exit code.
-    pub fn run(self, home: &Home) -> anyhow::Result<u8> {
+    pub fn run(self, connector: &Connector) -> anyhow::Result<u8> {
         let (mut commands, mut is_valid, mut out) = (Vec::new(), true, io::stdout().lock());
         for statement in Script::new(super::open(Some(&self.file))?).commands() {
             let statement = statement?;
@@ -46,7 +46,7 @@ impl Apply {
         }
         let order = Order::Apply(weir_admin::Apply { commands, prune: self.prune, dry_run: self.dry_run });
         let reply = if is_valid {
-            Admin::connect(home, &self.qmgr.unwrap_or_default())?.send([order])?.remove(0)
+            Admin::connect(connector, &self.qmgr.unwrap_or_default())?.send([order])?.remove(0)
         } else {
             Default::default()
         };

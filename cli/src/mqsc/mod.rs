@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Args;
-use weir_client::Home;
+use weir_client::Connector;
 use weir_mqsc::{Script, Statement, SyntaxError};
 use weir_objects::{Command, Reply};
 
@@ -50,14 +50,14 @@ pub struct Arguments {
 
 impl Arguments {
     /// Returns the exit code.
-    pub fn run(self, home: &Home) -> u8 {
-        self.try_run(home).unwrap_or_else(|error| {
+    pub fn run(self, connector: &Connector) -> u8 {
+        self.try_run(connector).unwrap_or_else(|error| {
             crate::complain("weir", &error);
             DID_NOT_RUN
         })
     }
 
-    fn try_run(self, home: &Home) -> anyhow::Result<u8> {
+    fn try_run(self, connector: &Connector) -> anyhow::Result<u8> {
         if let Some(path) = &self.check {
             return check::run(path);
         }
@@ -66,11 +66,11 @@ impl Arguments {
             (_, true) => Style::Tables,
             _ => Style::Blocks,
         };
-        let mut runner = Runner::new(Some(Admin::connect(home, &self.qmgr)?), style);
+        let mut runner = Runner::new(Some(Admin::connect(connector, &self.qmgr)?), style);
         if !self.commands.is_empty() {
             runner.run_script(self.commands.join("\n").as_bytes())?;
         } else if self.file.is_none() && io::stdin().is_terminal() {
-            terminal::run(&mut runner, home, &self.qmgr)?;
+            terminal::run(&mut runner, connector, &self.qmgr)?;
         } else {
             runner.run_script(open(self.file.as_deref())?)?;
         }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use weir_client::{Home, MqError, Reason};
+use weir_client::{Connector, MqError, Reason};
 use weir_mqsc::Statement;
 use weir_objects::MessageId;
 
@@ -28,14 +28,10 @@ pub struct Runmqsc {
 
 impl Runmqsc {
     /// Returns the exit code.
-    pub fn run(self, home: &Home) -> anyhow::Result<u8> {
+    pub fn run(self, connector: &Connector) -> anyhow::Result<u8> {
         let mut out = io::stdout();
-        let name = self
-            .qmgr
-            .parse()
-            .ok()
-            .and_then(|name| home.find(name))
-            .map_or(self.qmgr.clone(), |name| name.to_string());
+        let admin = (!self.verify).then(|| Admin::connect(connector, &self.qmgr)).transpose();
+        let name = if let Ok(Some(admin)) = &admin { admin.qmgr().to_string() } else { self.qmgr.clone() };
         // Scripts drop this line by its first word, or by the word Copyright.
         writeln!(
             out,
@@ -45,7 +41,7 @@ impl Runmqsc {
         writeln!(out, "Starting MQSC for queue manager {name}.\n\n")?;
         let mut runner = Runner::new(None, Listing { echoes: !self.quiet, number: 0 });
         let ran = super::open(self.file.as_deref()).and_then(|input| {
-            runner.admin = (!self.verify).then(|| Admin::connect(home, &self.qmgr)).transpose()?;
+            runner.admin = admin?;
             runner.run_script(input)
         });
         if let Err(error) = &ran {

@@ -6,7 +6,7 @@ use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
-use weir_client::Home;
+use weir_client::{Connector, Home};
 use weir_mqsc::{Assembler, Expected};
 use weir_objects::{Class, Command, Kind, Syntax, Verb};
 
@@ -20,10 +20,10 @@ fn may_hold_a_secret(line: &str) -> bool {
     rows.any(|(attr, row)| matches!(row.syntax, Syntax::Secret(_)) && line.contains(<&str>::from(attr)))
 }
 
-pub(super) fn run(runner: &mut Runner<impl Report>, home: &Home, qmgr: &str) -> anyhow::Result<()> {
-    let admin = Admin::connect(home, qmgr)?;
+pub(super) fn run(runner: &mut Runner<impl Report>, connector: &Connector, qmgr: &str) -> anyhow::Result<()> {
+    let admin = Admin::connect(connector, qmgr)?;
     let (prompt, history) =
-        (format!("{}> ", admin.qmgr()), home.qmgr_folder(admin.qmgr()).join("mqsc-history"));
+        (format!("{}> ", admin.qmgr()), Home::from_env()?.qmgr_folder(admin.qmgr()).join("mqsc-history"));
     let mut editor = Editor::<Completion, DefaultHistory>::with_config(
         Config::builder().completion_type(CompletionType::List).build(),
     )?;

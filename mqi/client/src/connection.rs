@@ -7,23 +7,25 @@ use pollster::block_on;
 use weir_types::{
     Call, Message, MqResult, Name, OpenOptions, PutOptions, PutTarget, Reason, Session, Target,
 };
-use weir_wire::Home;
 
-use crate::{Object, SocketSession};
+use crate::{ClientSession, Connector, Interrupter, Object};
 
 /// Calls on one connection run one at a time. If it and its objects are dropped without
 /// `disconnect`, the unit of work is backed out.
-pub struct Connection(Arc<Mutex<SocketSession>>);
+pub struct Connection(Arc<Mutex<ClientSession>>);
 
 impl Connection {
-    /// Connects to a queue manager in `WEIR_HOME`. A blank name stands for the default one.
+    /// Connects with a `Connector`'s defaults. A blank name stands for the default queue manager.
     pub fn connect(qmgr: &str) -> MqResult<Self> {
-        let home = Home::from_env().map_err(|error| Reason::ENVIRONMENT_ERROR.because(error.to_string()))?;
-        Self::connect_in(&home, qmgr)
+        Connector::new(qmgr).connect()
     }
 
-    pub fn connect_in(home: &Home, qmgr: &str) -> MqResult<Self> {
-        Ok(Self(Arc::new(Mutex::new(SocketSession::connect(home, qmgr)?))))
+    pub(crate) fn new(session: ClientSession) -> Self {
+        Self(Arc::new(Mutex::new(session)))
+    }
+
+    pub fn interrupter(&self) -> MqResult<Interrupter> {
+        self.0.lock().interrupter()
     }
 
     pub fn qmgr(&self) -> Name {
@@ -47,7 +49,7 @@ impl Connection {
         message: &mut Message,
         options: PutOptions,
     ) -> MqResult<Option<Reason>> {
-        let target = PutTarget::Queue { name: object_name(queue)?, qmgr: object_name(qmgr)? };
+        let target = PutTarget::queue_at(object_name(queue)?, object_name(qmgr)?);
         block_on(self.0.lock().put(target, message, options))
     }
 

@@ -11,12 +11,21 @@
 //! # Ok::<(), weir_client::MqError>(())
 //! ```
 
+mod channels;
 mod connection;
+mod connector;
+mod dial;
+mod link;
 mod object;
+mod session;
 mod socket;
+mod transport;
 
 pub use connection::Connection;
+pub use connector::{Binding, Connector};
 pub use object::Object;
-pub use socket::SocketSession;
+pub use session::ClientSession;
+pub use socket::Interrupter;
+pub use transport::Transport;
 pub use weir_types::*;
-pub use weir_wire::Home;
+pub use weir_wire::{ClientChannel, Home, Reconnect};

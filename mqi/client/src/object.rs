@@ -9,17 +9,17 @@ use weir_types::{
     PutTarget, Reason, Session,
 };
 
-use crate::SocketSession;
+use crate::ClientSession;
 
 /// Closes when dropped.
 pub struct Object {
-    session: Arc<Mutex<SocketSession>>,
+    session: Arc<Mutex<ClientSession>>,
     opened: Opened,
     closed: bool,
 }
 
 impl Object {
-    pub(crate) fn new(session: Arc<Mutex<SocketSession>>, opened: Opened) -> Self {
+    pub(crate) fn new(session: Arc<Mutex<ClientSession>>, opened: Opened) -> Self {
         Self { session, opened, closed: false }
     }
 

@@ -1,180 +1,140 @@
-//! A `Session` over the queue manager's Unix socket, in plain blocking I/O.
+//! A socket in plain blocking I/O, which polls briefly before it sleeps.
 
-use std::io::{self, ErrorKind};
-use std::os::unix::net::UnixStream;
-use std::time::Instant;
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use bytes::{Buf, Bytes, BytesMut};
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
 use rustix::io::{Errno, retry_on_intr};
-use rustix::net::{RecvFlags, SendFlags};
-use tokio_util::codec::{Decoder, Encoder};
-use weir_types::{Answer, Call, MqError, MqResult, Name, Reason, Session};
-use weir_wire::{Codec, Connect, FrameError, Greeting, Home, Poller, Request, Response};
+use rustix::net::{RecvFlags, SendAncillaryBuffer, SendFlags, recv, sendmsg};
+use weir_wire::Poller;
 
-/// Asynchronous puts are sent when this much has gathered, or with the next call.
-const SEND_AHEAD_BYTES: usize = 64 << 10;
 const READ_BYTES_MIN: usize = 8 << 10;
 const READ_BYTES_MAX: usize = 256 << 10;
 
-/// Its futures block, and are ready at their first poll.
-pub struct SocketSession {
-    qmgr: Name,
-    /// `None` once the connection has broken.
-    stream: Option<UnixStream>,
-    codec: Codec<Response>,
-    outgoing: BytesMut,
-    incoming: BytesMut,
-    chunk: Vec<u8>,
-    poller: Poller,
+/// Ends a connection's waiting get from another thread, with CALL_INTERRUPTED. No message is lost by it.
+/// If no get is waiting, the next that waits is ended.
+#[derive(Clone)]
+pub struct Interrupter(Arc<OwnedFd>);
+
+impl Interrupter {
+    pub(crate) fn new() -> io::Result<Self> {
+        Ok(Self(eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?.into()))
+    }
+
+    pub fn interrupt(&self) {
+        // This fails only when the count is at its highest, which interrupts as well.
+        let _ = rustix::io::write(&self.0, &1u64.to_ne_bytes());
+    }
+
+    /// Whether there has been an interrupt since this was last asked.
+    pub(crate) fn take(&self) -> bool {
+        rustix::io::read(&self.0, &mut [0; 8]).is_ok()
+    }
 }
 
-impl SocketSession {
-    /// A blank name stands for the home's default queue manager.
-    pub fn connect(home: &Home, name: &str) -> MqResult<Self> {
-        let qmgr = name.parse().ok().and_then(|name| home.find(name)).ok_or_else(|| {
-            let wanted = if name.is_empty() {
-                "default queue manager".into()
-            } else {
-                format!("queue manager {name:?}")
-            };
-            Reason::Q_MGR_NAME_ERROR.because(format!("there is no {wanted} in {}", home.path().display()))
-        })?;
-        let stream = home.socket(qmgr).and_then(UnixStream::connect).map_err(|error| {
-            Reason::Q_MGR_NOT_AVAILABLE.because(match error.kind() {
-                ErrorKind::NotFound | ErrorKind::ConnectionRefused => {
-                    format!("queue manager {qmgr} is not running")
-                }
-                _ => format!("queue manager {qmgr} cannot be reached: {error}"),
-            })
-        })?;
-        let mut session = Self {
-            qmgr,
-            stream: Some(stream),
-            codec: Codec::default(),
-            outgoing: BytesMut::new(),
-            incoming: BytesMut::new(),
-            chunk: vec![0; READ_BYTES_MIN],
+pub struct Socket {
+    socket: OwnedFd,
+    poller: Poller,
+    chunk: Vec<u8>,
+    unread: std::ops::Range<usize>,
+    pub silence_max: Duration,
+    /// While this is set, an interrupt makes a read fail with `WouldBlock`.
+    pub interrupter: Option<Interrupter>,
+}
+
+impl Socket {
+    pub fn new(socket: impl Into<OwnedFd>, silence_max: Duration) -> Self {
+        Self {
+            socket: socket.into(),
             poller: Poller::default(),
-        };
-        let greeting = Greeting::new(weir_wire::VERSION, &Connect { application: program_name() });
-        session.codec.encode(&greeting, &mut session.outgoing).map_err(unsendable)?;
-        session.answer().map(|_| session)
-    }
-
-    pub fn qmgr(&self) -> Name {
-        self.qmgr
-    }
-
-    /// Runs encoded administration commands in order, and returns the encoded parts of each reply.
-    pub fn administer(&mut self, commands: Vec<Bytes>) -> MqResult<Vec<Vec<Bytes>>> {
-        let count = commands.len();
-        self.codec.encode(&Request::Commands(commands), &mut self.outgoing).map_err(unsendable)?;
-        let (mut replies, mut parts) = (Vec::new(), Vec::new());
-        while replies.len() < count {
-            match self.guarded(Self::receive)? {
-                Response::Command { part, is_last } => {
-                    parts.push(part);
-                    replies.extend(is_last.then(|| std::mem::take(&mut parts)));
-                }
-                Response::Call(answer) => return Err(answer.err().unwrap_or_else(out_of_step)),
-            }
-        }
-        Ok(replies)
-    }
-
-    fn answer(&mut self) -> MqResult<Answer> {
-        match self.guarded(Self::receive)? {
-            Response::Call(answer) => answer,
-            Response::Command { .. } => Err(out_of_step()),
+            chunk: vec![0; READ_BYTES_MIN],
+            unread: 0..0,
+            silence_max,
+            interrupter: None,
         }
     }
 
-    /// Any failure of I/O ends the connection for good, since a frame may be half sent.
-    fn guarded<T>(&mut self, io: fn(&mut Self, &UnixStream) -> Result<T, FrameError>) -> MqResult<T> {
-        let Some(stream) = self.stream.take() else {
-            self.outgoing.clear();
-            return Err(Reason::CONNECTION_BROKEN.because("the connection has already broken"));
-        };
-        let result = io(self, &stream).map_err(|error| {
-            let qmgr = self.qmgr;
-            Reason::CONNECTION_BROKEN.because(format!(
-                "the connection to {qmgr} broke, and the call's outcome is unknown: {error}"
-            ))
-        })?;
-        self.stream = Some(stream);
-        Ok(result)
+    /// Takes all that has come, and waits if nothing has.
+    pub fn read_some(&mut self) -> io::Result<&[u8]> {
+        self.fill()?;
+        Ok(&self.chunk[std::mem::take(&mut self.unread)])
     }
 
-    fn send(&mut self, stream: &UnixStream) -> Result<(), FrameError> {
-        while !self.outgoing.is_empty() {
-            let sent = retry_on_intr(|| rustix::net::send(stream, &self.outgoing, SendFlags::NOSIGNAL));
-            self.outgoing.advance(sent.map_err(io::Error::from)?);
+    fn fill(&mut self) -> io::Result<()> {
+        if !self.unread.is_empty() {
+            return Ok(());
+        }
+        let (polls, since) = (self.poller.should_poll(), Instant::now());
+        while polls && !self.try_receive()? && self.poller.keep_polling(since) {}
+        if self.unread.is_empty() {
+            // A blocked recv is also woken when the server reads our request, which poll is not.
+            while self.wait(PollFlags::IN).and_then(|()| self.try_receive()).map(|got| !got)? {}
+        } else {
+            self.poller.paid_off();
         }
         Ok(())
     }
 
-    fn receive(&mut self, stream: &UnixStream) -> Result<Response, FrameError> {
-        self.send(stream)?;
+    fn try_receive(&mut self) -> io::Result<bool> {
+        match retry_on_intr(|| recv(&self.socket, &mut self.chunk[..], RecvFlags::DONTWAIT)) {
+            Err(Errno::AGAIN) => return Ok(false),
+            Err(error) => return Err(error.into()),
+            Ok((0, _)) => {
+                return Err(io::Error::new(ErrorKind::UnexpectedEof, "the queue manager closed it"));
+            }
+            Ok((length, _)) => self.unread = 0..length,
+        }
+        if self.unread.end == self.chunk.len() {
+            self.chunk.resize((self.chunk.len() * 2).min(READ_BYTES_MAX), 0);
+        }
+        Ok(true)
+    }
+
+    fn wait(&self, wanted: PollFlags) -> io::Result<()> {
+        let interrupter = self.interrupter.as_ref().filter(|_| wanted == PollFlags::IN);
+        let mut watched = vec![PollFd::new(&self.socket, wanted)];
+        watched.extend(interrupter.map(|interrupter| PollFd::new(&interrupter.0, PollFlags::IN)));
+        let limit = Timespec::try_from(self.silence_max).ok();
+        if retry_on_intr(|| poll(&mut watched, limit.as_ref()))? == 0 {
+            return Err(io::Error::new(
+                ErrorKind::TimedOut,
+                format!("nothing came for {} seconds", self.silence_max.as_secs()),
+            ));
+        }
+        if watched[0].revents().is_empty() && interrupter.is_some_and(Interrupter::take) {
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        Ok(())
+    }
+}
+
+impl Read for Socket {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fill()?;
+        let length = (&self.chunk[self.unread.clone()]).read(buffer)?;
+        self.unread.start += length;
+        Ok(length)
+    }
+}
+
+impl Write for Socket {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_vectored(&[IoSlice::new(bytes)])
+    }
+
+    fn write_vectored(&mut self, parts: &[IoSlice]) -> io::Result<usize> {
+        let flags = SendFlags::NOSIGNAL | SendFlags::DONTWAIT;
         loop {
-            if let Some(response) = self.codec.decode(&mut self.incoming)? {
-                return Ok(response);
-            }
-            let length = self.read_chunk(stream).map_err(io::Error::from)?;
-            if length == 0 {
-                return Err(io::Error::other("the queue manager closed it").into());
-            }
-            self.incoming.extend_from_slice(&self.chunk[..length]);
-            if length == self.chunk.len() {
-                self.chunk.resize((length * 2).min(READ_BYTES_MAX), 0);
+            match retry_on_intr(|| sendmsg(&self.socket, parts, &mut SendAncillaryBuffer::default(), flags)) {
+                Err(Errno::AGAIN) => self.wait(PollFlags::OUT)?,
+                sent => return Ok(sent?),
             }
         }
     }
 
-    fn read_chunk(&mut self, stream: &UnixStream) -> Result<usize, Errno> {
-        let mut read = |flags| retry_on_intr(|| Ok(rustix::net::recv(stream, &mut self.chunk[..], flags)?.0));
-        if self.poller.should_poll() {
-            let since = Instant::now();
-            loop {
-                match read(RecvFlags::DONTWAIT) {
-                    Err(Errno::AGAIN) if self.poller.keep_polling(since) => {}
-                    Err(Errno::AGAIN) => break,
-                    result => {
-                        self.poller.paid_off();
-                        return result;
-                    }
-                }
-            }
-        }
-        // A blocked recv is also woken when the server reads our request, which poll is not.
-        retry_on_intr(|| poll(&mut [PollFd::new(stream, PollFlags::IN)], None))?;
-        read(RecvFlags::empty())
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
-}
-
-impl Session for SocketSession {
-    async fn call(&mut self, call: Call) -> MqResult<Answer> {
-        let answered = call.is_answered();
-        self.codec.encode(&Request::Call(call), &mut self.outgoing).map_err(unsendable)?;
-        if answered {
-            return self.answer();
-        }
-        if self.outgoing.len() >= SEND_AHEAD_BYTES || self.stream.is_none() {
-            self.guarded(Self::send)?;
-        }
-        Ok(Answer::Done)
-    }
-}
-
-fn program_name() -> String {
-    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn unsendable(error: FrameError) -> MqError {
-    Reason::DATA_LENGTH_ERROR.because(error.to_string())
-}
-
-fn out_of_step() -> MqError {
-    Reason::UNEXPECTED_ERROR.because("the queue manager answered a different request")
 }

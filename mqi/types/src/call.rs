@@ -61,6 +61,8 @@ pub enum Target {
         /// The name for a queue made from a model. A final `*` is replaced to make it unique.
         /// `None` stands for `AMQ.*`.
         dynamic_name: Option<String>,
+        /// Opens it with this user's authority, for which the caller needs ALTUSR.
+        alternate_user: Option<String>,
     },
     Process(Name),
     Qmgr,
@@ -72,7 +74,7 @@ impl Target {
     }
 
     pub fn queue_at(name: Name, qmgr: Name) -> Self {
-        Self::Queue { name, qmgr, dynamic_name: None }
+        Self::Queue { name, qmgr, dynamic_name: None, alternate_user: None }
     }
 }
 
@@ -83,7 +85,15 @@ pub enum PutTarget {
     Queue {
         name: Name,
         qmgr: Name,
+        /// As for an open.
+        alternate_user: Option<String>,
     },
+}
+
+impl PutTarget {
+    pub fn queue_at(name: Name, qmgr: Name) -> Self {
+        Self::Queue { name, qmgr, alternate_user: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use rustix::fs::{Mode, OFlags};
+use weir_tls::KeyFolders;
 use weir_types::Name;
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,19 @@ impl Home {
 
     pub fn sockets_folder(&self) -> PathBuf {
         self.0.join("sockets")
+    }
+
+    /// The certificate of the authority that vouches for this home's queue managers. Anyone may read it.
+    pub fn authority_file(&self) -> PathBuf {
+        self.0.join("authority.pem")
+    }
+
+    pub fn qmgr_keys(&self, qmgr: Name) -> KeyFolders {
+        KeyFolders::new(self.qmgr_folder(qmgr).join("ssl"), self.authority_file())
+    }
+
+    pub fn client_keys(&self) -> KeyFolders {
+        KeyFolders::new(self.0.join("client"), self.authority_file())
     }
 
     /// Holds the name of the queue manager that a blank name stands for.

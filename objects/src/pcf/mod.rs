@@ -50,6 +50,7 @@ const DIALECTS: &[Dialect] = &[
     dialect(Class::SvStatus, 1225, NONE, NONE),
     dialect(Class::QmStatus, 1229, NONE, NONE),
     dialect(Class::Conn, 1107, NONE, NONE),
+    dialect(Class::Entauth, 1114, NONE, NONE),
     dialect(Class::Security, 0, NONE, NONE),
     dialect(Class::Chinit, 0, NONE, NONE),
     dialect(Class::Cmdserv, 0, NONE, NONE),

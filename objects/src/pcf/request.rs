@@ -189,6 +189,7 @@ impl Builder<'_> {
     fn add_special(&mut self, selector: i32, data: &Data) -> bool {
         let (class, [copy, from, to]) = (self.form.class, self.dialect.copy);
         let is_copy = copy == self.request.command;
+        let is_authority = matches!(class, Class::Authrec | Class::Entauth);
         match (selector, data) {
             (_, Data::Text(name)) if is_copy && selector == from => {
                 self.command.parameters.push((Parameter::Like, name.as_str().into()))
@@ -210,15 +211,15 @@ impl Builder<'_> {
             (_, Data::Bytes(id)) if class == Class::Conn => {
                 self.command.name = hex::encode_upper(&id[id.len().saturating_sub(8)..])
             }
-            (ENTITY_NAME, Data::Text(entity)) if class == Class::Authrec => {
+            (ENTITY_NAME, Data::Text(entity)) if is_authority => {
                 let is_group = self.request.field(ENTITY_TYPE) == Some(&Data::Integer(2));
                 self.command.parameters.push((
                     if is_group { Parameter::Group } else { Parameter::Principal },
                     Value::Texts(vec![entity.clone()]),
                 ));
             }
-            (AUTHORITY_OPTIONS | ENTITY_TYPE, _) if class == Class::Authrec => {}
-            (selector::OBJECT_TYPE, Data::Integer(1001)) if class == Class::Authrec => {}
+            (AUTHORITY_OPTIONS | ENTITY_TYPE, _) if is_authority => {}
+            (selector::OBJECT_TYPE, Data::Integer(1001)) if is_authority => {}
             (selector::Q_TYPE, _) if class == Class::QStatus => {}
             (DISPLAY_TYPE, _) if class == Class::Sub && self.form.verb == Verb::Display => {}
             (COMMAND_SCOPE, Data::Text(scope)) if scope.is_empty() => {}

@@ -36,7 +36,7 @@ impl Apply {
             Ok::<_, Notice>(notices)
         })?;
         for (line, command) in &self.commands {
-            let mut said = command.warnings();
+            let mut said = crate::warnings(host, command);
             if matches!(command.verb, Verb::Start | Verb::Stop) && !self.dry_run {
                 said.extend(crate::run(host, &again(command), issuer).failure().cloned());
             }

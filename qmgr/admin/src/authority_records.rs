@@ -1,110 +1,96 @@
-//! SET and DELETE AUTHREC, and which records DISPLAY AUTHREC selects.
+//! SET, DELETE and DISPLAY AUTHREC, and DISPLAY ENTAUTH.
 
-use std::collections::BTreeSet;
-
-use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Verb};
+use weir_engine::Engine;
+use weir_objects::authority::{CLASS_PROFILE, check_profile, is_generic, profile_matches};
+use weir_objects::{
+    Authorities, Class, Command, Entity, Key, Kind, MessageId, Notice, Object, ObjectType, Parameter, Verb,
+    name_matches,
+};
 
 use crate::change::{Catalog, Change};
 
-const ENTITIES: [(Parameter, &str); 2] = [(Parameter::Principal, "PRINCIPAL"), (Parameter::Group, "GROUP")];
-
-pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
-    let missing =
-        |what: &str| MessageId::MissingParameter.with(format!("{} AUTHREC needs {what}.", command.verb));
-    let object_type = command.word(Parameter::ObjectType).ok_or_else(|| missing("OBJTYPE"))?;
-    let profile = match command.word(Parameter::Profile) {
-        Some(profile) if profile.eq_ignore_ascii_case("@class") => "@class".into(),
-        _ if object_type == "QMGR" => "self".into(),
-        profile => profile.filter(|profile| !profile.is_empty()).ok_or_else(|| missing("PROFILE"))?,
-    };
-    let blank = Object::new(Kind::Authrec, &profile).with_word(Attr::OBJTYPE, &object_type);
-    let records: Vec<Object> = ENTITIES
-        .iter()
-        .flat_map(|&(parameter, word)| command.words(parameter).into_iter().map(move |entity| (word, entity)))
-        .map(|(word, entity)| blank.clone().with_word(Attr::ENTTYPE, word).with(Attr::ENTITY, entity))
-        .collect();
-    if records.is_empty() {
-        return Err(missing("PRINCIPAL or GROUP"));
-    }
-    if command.verb == Verb::Delete {
-        let found: Vec<_> = records
-            .iter()
-            .map(Object::key)
-            .filter(|key| catalog.find(key).is_some())
-            .map(Change::Delete)
-            .collect();
-        let is_missing = found.is_empty() && !command.has(Parameter::IgnoreState);
-        return if is_missing {
-            Err(MessageId::NoAuthorityRecord.with("There is no such authority record."))
-        } else {
-            Ok(found)
-        };
-    }
-    let [added, removed] =
-        [Parameter::AuthAdd, Parameter::AuthRemove].map(|list| expand(command.words(list), &object_type));
-    let update = |record: Object| {
-        let old = catalog.find(&record.key()).map(|old| old.shown(Attr::AUTHLIST)).unwrap_or_default();
-        let kept = &(&expand(old, &object_type) | &added) - &removed;
-        let words: Vec<&str> =
-            if kept.is_empty() { vec!["NONE"] } else { kept.iter().map(String::as_str).collect() };
-        let list = Parameter::AuthAdd.syntax().parse(&words).expect("the words came from the same list");
-        Change::Define(record.with(Attr::AUTHLIST, list))
-    };
-    Ok(records.into_iter().map(update).collect())
+fn missing(command: &Command, what: &str) -> Notice {
+    MessageId::MissingParameter.with(format!("{} {} needs {what}.", command.verb, command.class))
 }
 
-/// Replaces ALL, ALLADM and ALLMQI by what they stand for on this type of object.
-fn expand(words: Vec<String>, object_type: &str) -> BTreeSet<String> {
-    let (administration, calls) = match object_type {
-        "QUEUE" => ("CHG CLR DLT DSP", "BROWSE GET INQ PUT SET PASSALL PASSID SETALL SETID"),
-        "QMGR" => ("CHG DLT DSP", "ALTUSR CONNECT INQ SET SETALL SETID"),
-        "TOPIC" => ("CHG CLR DLT DSP CTRL", "PUB SUB RESUME PASSALL PASSID SETALL SETID"),
-        "CHANNEL" => ("CHG DLT DSP CTRL CTRLX", ""),
-        "LISTENER" | "SERVICE" => ("CHG DLT DSP CTRL", ""),
-        "PROCESS" => ("CHG DLT DSP", "INQ SET"),
-        "NAMELIST" | "AUTHINFO" => ("CHG DLT DSP", "INQ"),
-        "RQMNAME" => ("", "PUT PASSALL PASSID SETALL SETID"),
-        _ => ("CHG DLT DSP", ""),
-    };
-    let members = |word: &str| match word {
-        "NONE" => String::new(),
-        "ALLADM" => administration.into(),
-        "ALLMQI" => calls.into(),
-        "ALL" => {
-            format!("{administration} {calls} {}", if object_type == "QMGR" { "CTRL SYSTEM" } else { "" })
+pub(crate) fn entities(command: &Command) -> Vec<Entity> {
+    let principals = command.words(Parameter::Principal).into_iter().map(Entity::Principal);
+    principals.chain(command.words(Parameter::Group).into_iter().map(Entity::Group)).collect()
+}
+
+/// The type, and the profile that `parameter` gives.
+fn subject(command: &Command, parameter: Parameter) -> Result<(ObjectType, String), Notice> {
+    let object_type = command.word(Parameter::ObjectType).and_then(|word| word.parse().ok());
+    let object_type: ObjectType = object_type.ok_or_else(|| missing(command, "OBJTYPE"))?;
+    let profile = match command.word(parameter).unwrap_or_default() {
+        profile if profile.eq_ignore_ascii_case(CLASS_PROFILE) => {
+            return Ok((object_type, CLASS_PROFILE.into()));
         }
-        single => single.into(),
+        profile => object_type.profile(&profile).to_owned(),
     };
-    words
-        .iter()
-        .map(|word| members(word))
-        .collect::<Vec<_>>()
-        .join(" ")
-        .split_whitespace()
-        .map(String::from)
-        .collect()
+    if profile.is_empty() {
+        return Err(missing(command, parameter.keyword()));
+    }
+    check_profile(&profile)
+        .map_err(|fault| MessageId::BadName.with(format!("{profile:?} is not a profile: {fault}.")))?;
+    Ok((object_type, profile))
+}
+
+pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
+    let ((object_type, profile), entities) = (subject(command, Parameter::Profile)?, entities(command));
+    if entities.is_empty() {
+        return Err(missing(command, "PRINCIPAL or GROUP"));
+    }
+    let old =
+        |entity: &Entity| catalog.find(&entity.record(object_type, &profile, Authorities::empty()).key());
+    if command.verb == Verb::Delete {
+        let found: Vec<_> =
+            entities.iter().filter_map(old).map(|record| Change::Delete(record.key())).collect();
+        if found.is_empty() && !command.has(Parameter::IgnoreState) {
+            return Err(MessageId::NoAuthorityRecord.with("There is no such authority record."));
+        }
+        return Ok(found);
+    }
+    let [added, removed] = [Parameter::AuthAdd, Parameter::AuthRemove]
+        .map(|list| Authorities::of_words(&command.words(list), object_type));
+    let update = |entity: &Entity| {
+        let held = old(entity).map(|record| record.grant().2).unwrap_or_default();
+        Change::Define(entity.record(object_type, &profile, (held | added) - removed))
+    };
+    Ok(entities.iter().map(update).collect())
 }
 
 /// The records that name exactly this object, and so go when it does.
 pub(crate) fn of_object(catalog: &impl Catalog, object: &Object) -> impl Iterator<Item = Key> {
-    let object_type: &str =
-        if object.kind() == Kind::Clntconn { "CLNTCONN" } else { object.kind().class().into() };
+    let object_type = Some(ObjectType::of(object)).filter(|&own| own != ObjectType::Qmgr);
     let records = catalog.list(Class::Authrec, object.name()).into_iter();
     records
-        .filter(move |record| record.name() == object.name() && record.shown(Attr::OBJTYPE) == [object_type])
+        .filter(move |record| record.name() == object.name() && Some(record.grant().1) == object_type)
         .map(|record| record.key())
 }
 
-pub(crate) fn is_selected(record: &Object, command: &Command) -> bool {
-    let names_entity = ENTITIES.iter().any(|&(parameter, _)| command.parameter(parameter).is_some());
-    let has_entity = |&(parameter, word): &(Parameter, &str)| {
-        record.is(Attr::ENTTYPE, word)
-            && command.words(parameter).iter().any(|entity| entity == record.text(Attr::ENTITY))
-    };
-    let has_profile = |profile: String| {
-        profile.is_empty() || profile == record.name() || weir_objects::name_matches(&profile, record.name())
+/// `entities` are those that the command names, with their groups under MATCH(MEMBERSHIP).
+pub(crate) fn is_selected(record: &Object, command: &Command, entities: &[Entity]) -> bool {
+    let (entity, object_type, _) = record.grant();
+    let is_exact = command.word(Parameter::ProfileMatch).is_some_and(|word| word == "EXACT");
+    let has_profile = |wanted: String| {
+        let contributes = !is_generic(&wanted) && profile_matches(record.name(), &wanted);
+        wanted.is_empty()
+            || object_type.profile(&wanted) == record.name()
+                && command.parameter(Parameter::ObjectType).is_some()
+            || wanted == record.name()
+            || !is_exact && (contributes || name_matches(&wanted, record.name()))
     };
     command.word(Parameter::Profile).is_none_or(has_profile)
-        && command.word(Parameter::ObjectType).is_none_or(|word| record.is(Attr::OBJTYPE, &word))
-        && (!names_entity || ENTITIES.iter().any(has_entity))
+        && command.word(Parameter::ObjectType).is_none_or(|word| word == object_type.to_string())
+        && (entities.is_empty() || entities.contains(&entity))
+}
+
+/// DISPLAY ENTAUTH
+pub(crate) fn held(engine: &Engine, command: &Command) -> Result<Object, Notice> {
+    let (object_type, name) = subject(command, Parameter::ObjectName)?;
+    let [entity] = &entities(command)[..] else { return Err(missing(command, "one PRINCIPAL or GROUP")) };
+    let held = engine.authorities(entity, object_type, &name) & (object_type.all() | Authorities::CRT);
+    let shown = if object_type == ObjectType::Qmgr { engine.name().to_string() } else { name };
+    Ok(entity.record(object_type, &shown, held).as_status(Kind::Entauth).renamed(&shown))
 }

@@ -7,7 +7,7 @@ use weir_engine::{ChannelIntent, Engine, Issuer};
 use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Verb};
 use weir_types::Reason;
 
-use crate::{Host, authority_records, channel_rules};
+use crate::{Host, Surroundings, authority, authority_records, channel_rules};
 
 pub(crate) enum Change {
     Define(Object),
@@ -36,7 +36,13 @@ pub(crate) fn run(host: &impl Host, command: &Command, issuer: &Issuer) -> Resul
         check_not_running(host, &key(command))?;
     }
     host.engine(|engine| {
-        let changes = plan(engine, command)?;
+        let mut changes = plan(engine, command)?;
+        if let [Change::Define(object)] = &changes[..] {
+            authority::check_definition(engine, object, &issuer.origin)?;
+            let is_new = engine.find(&object.key()).is_none();
+            changes
+                .extend(engine.creator_record(&issuer.origin, object).filter(|_| is_new).map(Change::Define));
+        }
         let (force, purge) = (command.has(Parameter::Force), command.has(Parameter::Purge));
         changes.iter().try_for_each(|change| change.check(engine, force, purge))?;
         changes.into_iter().for_each(|change| change.make(engine, issuer));
@@ -46,7 +52,11 @@ pub(crate) fn run(host: &impl Host, command: &Command, issuer: &Issuer) -> Resul
 
 pub(crate) fn check_not_running(host: &impl Host, key: &Key) -> Result<(), Notice> {
     let id = if key.class == Class::Channel { MessageId::ChannelInUse } else { MessageId::InUse };
-    if host.is_running(key) { Err(id.with(format!("Stop {} first.", key.name))) } else { Ok(()) }
+    if host.surroundings().is_running(key) {
+        Err(id.with(format!("Stop {} first.", key.name)))
+    } else {
+        Ok(())
+    }
 }
 
 impl Change {
@@ -98,7 +108,7 @@ pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Chan
     Ok(vec![Change::Define(object)])
 }
 
-fn key(command: &Command) -> Key {
+pub(crate) fn key(command: &Command) -> Key {
     match command.kind {
         _ if command.word(Parameter::ChannelTable).as_deref() == Some("CLNTTBL") => {
             Key::of(Kind::Clntconn, &command.name)
@@ -219,6 +229,9 @@ fn check_consistent(catalog: &impl Catalog, object: &Object) -> Result<(), Notic
         if is_set(one) && is_set(other) {
             return Err(MessageId::BadValue.with(format!("Only one of {one} and {other} may be set.")));
         }
+    }
+    if is_set(Attr::SSLPEER) {
+        crate::channel_rules::check_pattern(object, Attr::SSLPEER)?;
     }
     if object.kind() == Kind::Topic && is_set(Attr::TOPICSTR) {
         let is_rival = |topic: &Arc<Object>| {

@@ -1,6 +1,10 @@
-//! SET CHLAUTH.
+//! SET CHLAUTH, and DISPLAY CHLAUTH MATCH(RUNCHECK).
 
-use weir_objects::{Attr, Class, Command, Kind, MessageId, Notice, Object, Parameter, Value};
+use weir_engine::Engine;
+use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Value};
+
+use weir_security::{Claim, Claimant};
+use weir_tls::DistinguishedName;
 
 use crate::change::{Catalog, Change};
 
@@ -51,12 +55,12 @@ fn check(rule: &Object, is_removal: bool) -> Result<(), Notice> {
         Kind::QmgrMap => Attr::QMNAME,
         _ => Attr::ADDRESS,
     };
+    [Attr::SSLPEER, Attr::SSLCERTI, Attr::ADDRESS, Attr::ADDRLIST]
+        .into_iter()
+        .filter(|_| !is_removal)
+        .try_for_each(|attr| check_pattern(rule, attr))?;
     if rule.is_default(subject) {
         missing(subject)
-    } else if let Some(unreadable) =
-        rule.shown(subject).into_iter().find(|pattern| !is_readable(subject, pattern))
-    {
-        Err(MessageId::BadValue.with(format!("{unreadable:?} in {subject} could never match.")))
     } else if kind == Kind::BlockAddr && rule.name() != "*" {
         Err(MessageId::BadName.with("A TYPE(BLOCKADDR) rule has the profile '*'."))
     } else if !is_removal
@@ -71,10 +75,58 @@ fn check(rule: &Object, is_removal: bool) -> Result<(), Notice> {
 }
 
 /// A rule that blocks must not be taken in and then do nothing.
-fn is_readable(subject: Attr, pattern: &str) -> bool {
-    match subject {
-        Attr::SSLPEER => pattern.contains('='),
-        Attr::ADDRLIST => weir_security::is_address_pattern(pattern),
-        _ => true,
+pub(crate) fn check_pattern(object: &Object, attr: Attr) -> Result<(), Notice> {
+    let fault = |pattern: &String| match attr {
+        Attr::SSLPEER | Attr::SSLCERTI => pattern.parse::<DistinguishedName>().err(),
+        Attr::ADDRESS if weir_security::is_host_pattern(pattern) => None,
+        _ => (!weir_security::is_address_pattern(pattern)).then(|| format!("{pattern:?} is not an address")),
+    };
+    object
+        .shown(attr)
+        .iter()
+        .find_map(fault)
+        .map_or(Ok(()), |fault| Err(MessageId::BadValue.with(format!("{attr} could never match: {fault}."))))
+}
+
+/// The rule that a caller would meet, or `None` if the channel's own MCAUSER stands.
+pub(crate) fn run_check(engine: &Engine, command: &Command) -> Result<Option<Object>, Notice> {
+    let text = |attr| if let Some(Value::Text(text)) = command.setting(attr) { text.as_str() } else { "" };
+    let needs = |what| MessageId::MissingParameter.with(format!("MATCH(RUNCHECK) needs {what}."));
+    let address = text(Attr::ADDRESS).parse().map_err(|_| needs("an IP address in ADDRESS"))?;
+    let claim = match (text(Attr::CLNTUSER), text(Attr::QMNAME)) {
+        (user, "") if !user.is_empty() => Claim::User(user),
+        ("", qmgr) if !qmgr.is_empty() => Claim::Qmgr(qmgr),
+        _ => return Err(needs("CLNTUSER or QMNAME, and not both")),
+    };
+    if command.name.contains('*') {
+        return Err(needs("one channel's name"));
     }
+    let name =
+        |attr| text(attr).parse().map_err(|fault| MessageId::BadValue.with(format!("{attr}: {fault}.")));
+    let (subject, issuer) = (name(Attr::SSLPEER)?, name(Attr::SSLCERTI)?);
+    let certificate = (!text(Attr::SSLPEER).is_empty()).then_some((&subject, &issuer));
+    let policy = crate::policy(engine);
+    if policy.qmgr.is(Attr::CHLAUTH, "DISABLED") {
+        return Err(MessageId::RulesDisabled.with("ALTER QMGR CHLAUTH(ENABLED) applies the rules."));
+    }
+    let claimant = Claimant { channel: &command.name, address, host: None, certificate, claim };
+    let blocking = policy.blocking_address(address).filter(|rule| rule.is(Attr::WARN, "NO"));
+    let mapping = weir_security::judge(&policy.rules, claimant).rule;
+    let user = match (claim, mapping.filter(|rule| !rule.is(Attr::USERSRC, "CHANNEL"))) {
+        (Claim::User(_), Some(rule)) if rule.is(Attr::USERSRC, "MAP") => {
+            Some(rule.text(Attr::MCAUSER).to_owned())
+        }
+        (Claim::User(user), None) => {
+            let own = engine
+                .find(&Key::new(Class::Channel, &command.name))
+                .map(|channel| channel.shown(Attr::MCAUSER).concat());
+            own.filter(|own| !own.is_empty()).or(Some(user.into()))
+        }
+        _ => None,
+    };
+    let blocking_user = user.and_then(|user| {
+        let is_administrator = engine.is_administrator(&weir_engine::Origin::User(user.as_str().into()));
+        weir_security::blocking_user_rule(&policy.rules, &command.name, &user, is_administrator).rule
+    });
+    Ok(blocking.or(blocking_user).or(mapping).cloned())
 }

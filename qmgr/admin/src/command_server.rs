@@ -1,6 +1,6 @@
 //! The command server's part: from a request message to its reply messages.
 
-use weir_engine::{Issuer, Via};
+use weir_engine::{Issuer, Origin, Via};
 use weir_objects::pcf::{Request, names_fields};
 use weir_objects::{MessageId, Record, Reply};
 use weir_types::pcf::{self, Data, Field, Pcf, PcfError, selector};
@@ -12,9 +12,10 @@ const FAILED: i32 = 2;
 const COMMAND_FAILED: i32 = 3008;
 const ESCAPE_MQSC: i32 = 1;
 
+/// The command has the authority of the request's origin, whatever its descriptor claims.
 /// Also gives the cause in words if the request failed, since PCF has no room for it.
-pub fn answer_request(host: &impl Host, request: &Message, user: &str) -> (Vec<Message>, Option<String>) {
-    let issuer = Issuer { user: user.into(), via: Via::Message };
+pub fn answer_request(host: &impl Host, request: &Message, origin: Origin) -> (Vec<Message>, Option<String>) {
+    let issuer = Issuer { origin, via: Via::Message };
     let (mut replies, cause) = match respond(host, request, &issuer) {
         Ok(replies) => (replies, None),
         Err(PcfError { reason, selector, cause }) => {

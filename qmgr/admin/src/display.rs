@@ -1,26 +1,39 @@
 //! DISPLAY: which objects, and which of their attributes in what order.
 
-use weir_engine::{ConnectionId, Engine};
+use weir_engine::{ConnectionId, Engine, Origin};
 use weir_objects::Attr::{self, *};
 use weir_objects::{
-    Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Record, Reply, Value, Verb, name_matches,
+    Class, Command, Entity, Key, Kind, MessageId, Notice, Object, Parameter, Record, Reply, Value, Verb,
+    name_matches,
 };
 
-use crate::{Host, authority_records, change};
+use crate::{Host, Surroundings, authority, authority_records, change, channel_rules};
 
 /// The engine's lock is let go after this many objects, so that a long list holds up no message.
 const OBJECTS_PER_LOCK: usize = 200;
 
-pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> {
-    let mut records = Vec::new();
-    let mut keep = |objects: Vec<Object>| {
+pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Result<Reply, Notice> {
+    if let Some(reply) = host.engine(|engine| work_out(engine, command))? {
+        return Ok(reply);
+    }
+    let (entities, is_administrator) =
+        host.engine(|engine| (entities_to_show(engine, command), engine.is_administrator(origin)));
+    let (mut records, mut refusal) = (Vec::new(), None);
+    let mut keep = |mut objects: Vec<Object>| {
+        if !is_administrator {
+            objects.retain(|object| is_selected(object, command, &entities) || command.class == Class::Conn);
+            let mut may_see = |engine: &Engine, object: &Object| {
+                authority::may_see(engine, object, origin).map_err(|notice| refusal = Some(notice)).is_ok()
+            };
+            host.engine(|engine| objects.retain(|object| may_see(engine, object)));
+        }
         // A connection comes with its handles, and passes with them.
         let passes = |object: &Object| command.filter.as_ref().is_none_or(|filter| filter.passes(object));
         let some_part_passes = command.class == Class::Conn && objects.iter().any(passes);
         let is_kept = |object: &&Object| {
             let is_judged =
                 command.filter.as_ref().is_some_and(|filter| filter.attr.row(object.kind()).is_some());
-            is_selected(object, command) && (passes(object) || some_part_passes && !is_judged)
+            is_selected(object, command, &entities) && (passes(object) || some_part_passes && !is_judged)
         };
         records.extend(objects.iter().filter(is_kept).map(|object| record(object, command)));
     };
@@ -36,7 +49,10 @@ pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> 
                 host,
                 Class::Queue,
                 &command.name,
-                |engine, queue| engine.reset_traffic(queue.object_name()),
+                |engine, queue| {
+                    authority::may_reset(engine, queue, origin)
+                        .then(|| engine.reset_traffic(queue.object_name()))?
+                },
                 keep,
             );
         }
@@ -60,18 +76,46 @@ pub(crate) fn run(host: &impl Host, command: &Command) -> Result<Reply, Notice> 
                 keep,
             );
         }
-        class => keep(host.statuses(class)),
+        class => keep(host.surroundings().statuses(class)),
+    }
+    if let Some(refusal) = refusal.filter(|_| records.is_empty()) {
+        return Err(refusal);
     }
     // A queue that nobody has open still has a status.
     if records.is_empty() && command.kind == Some(Kind::QHandle) && command.filter.is_none() {
         let named =
             |queues: Vec<Object>| records.extend(queues.iter().map(|queue| queue.record([QUEUE, TYPE])));
-        let blank = |_: &mut Engine, queue: &Object| {
-            (queue.kind() == Kind::QLocal).then(|| Object::new(Kind::QHandle, queue.name()))
+        let blank = |engine: &mut Engine, queue: &Object| {
+            (queue.kind() == Kind::QLocal && authority::may_see(engine, queue, origin).is_ok())
+                .then(|| Object::new(Kind::QHandle, queue.name()))
         };
         each_chunk(host, Class::Queue, &command.name, blank, named);
     }
     if records.is_empty() { Err(nothing_found(command)) } else { Ok(Reply { notices: Vec::new(), records }) }
+}
+
+/// The displays that are answers to a question, not lists.
+fn work_out(engine: &Engine, command: &Command) -> Result<Option<Reply>, Notice> {
+    let answer = match command.word(Parameter::Match).as_deref() {
+        _ if command.class == Class::Entauth => Some(authority_records::held(engine, command)?),
+        Some("RUNCHECK") => channel_rules::run_check(engine, command)?,
+        _ => return Ok(None),
+    };
+    let plain = Command { settings: Vec::new(), ..command.clone() };
+    let found = |object| Reply { notices: Vec::new(), records: vec![record(&object, &plain)] };
+    Ok(Some(answer.map_or(MessageId::RunsAsChannel.into(), found)))
+}
+
+fn entities_to_show(engine: &Engine, command: &Command) -> Vec<Entity> {
+    let with_groups = |entity| match entity {
+        Entity::Principal(user)
+            if command.word(Parameter::ProfileMatch).is_some_and(|word| word == "MEMBERSHIP") =>
+        {
+            engine.account(&user).entities.clone()
+        }
+        entity => vec![entity],
+    };
+    authority_records::entities(command).into_iter().flat_map(with_groups).collect()
 }
 
 pub(crate) fn each_chunk(
@@ -101,9 +145,9 @@ pub(crate) fn each_chunk(
     }
 }
 
-fn is_selected(object: &Object, command: &Command) -> bool {
+fn is_selected(object: &Object, command: &Command, entities: &[Entity]) -> bool {
     let is_named = match command.class {
-        Class::Authrec => authority_records::is_selected(object, command),
+        Class::Authrec => authority_records::is_selected(object, command, entities),
         Class::Chlauth if command.word(Parameter::Match).as_deref() == Some("EXACT") => {
             object.name() == command.name
         }
@@ -189,7 +233,7 @@ fn leading(kind: Kind) -> &'static [Attr] {
         Kind::Sub => &[SUBID, TOPICSTR, TOPICOBJ, DEST, DESTQMGR],
         Kind::ChStatus => &[CHLTYPE],
         Kind::QmStatus => &[STATUS],
-        Kind::Authrec => &[ENTITY, ENTTYPE, OBJTYPE, AUTHLIST],
+        Kind::Authrec | Kind::Entauth => &[ENTITY, ENTTYPE, OBJTYPE, AUTHLIST],
         _ if kind.class() == Class::Chlauth => &[
             DESCR, CUSTOM, SSLPEER, SSLCERTI, ADDRESS, CLNTUSER, QMNAME, USERLIST, ADDRLIST, MCAUSER,
             USERSRC, CHCKCLNT, WARN,

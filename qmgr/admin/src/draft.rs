@@ -98,8 +98,8 @@ fn unreachable_address(command: &Command) -> Option<Notice> {
     let fault = match sender.text(Attr::CONNAME) {
         _ if !sender.is(Attr::TRPTYPE, "TCP") => Some("Weir has only TRPTYPE(TCP)".into()),
         "" => None,
-        conname => weir_channel::addresses(conname).err(),
+        conname => weir_wire::addresses(conname).err(),
     };
-    let fault = fault.or_else(|| weir_channel::local_address(sender.text(Attr::LOCLADDR)).err())?;
+    let fault = fault.or_else(|| weir_wire::local_address(sender.text(Attr::LOCLADDR)).err())?;
     Some(MessageId::ChannelCannotRun.with(format!("{fault}.")))
 }

@@ -1,7 +1,9 @@
 //! Runs a `Command`, whichever language it came in. Nothing here knows of sockets: what must be
 //! started or stopped is left to the `Host`.
 
+mod access;
 mod apply;
+mod authority;
 mod authority_records;
 mod change;
 mod channel_rules;
@@ -10,25 +12,37 @@ mod display;
 mod draft;
 mod system;
 
+use std::net::IpAddr;
+
 use serde::{Deserialize, Serialize};
 use weir_engine::{Engine, EventQueue, Issuer, Via};
-use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Verb};
+use weir_objects::{
+    Attr, Class, Command, Entity, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Syntax, Verb,
+};
+use weir_security::admission::Password;
 use weir_types::Reason;
 use weir_types::pcf::{Data, selector};
 
+pub use access::{AccessQuestion, Proof, arrival, policy};
 pub use apply::Apply;
+
 pub use command_server::answer_request;
 pub use draft::Rehearsal;
-pub use system::define_system_objects;
+pub use system::{define_all, define_system_objects};
 
 /// The running queue manager.
 pub trait Host {
     /// Holds the engine's lock for `work`, which must be brief.
     fn engine<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> T;
 
-    /// Starts, stops or otherwise acts on a channel, listener, service or connection.
+    /// Starts, stops or otherwise acts on a channel, listener, service or connection, or refreshes security.
     fn control(&self, command: &Command, object: &Object) -> Result<MessageId, Notice>;
 
+    fn surroundings(&self) -> &impl Surroundings;
+}
+
+/// What the queue manager can be asked that the engine does not know. Asking changes nothing.
+pub trait Surroundings {
     /// The status of whatever of this class runs outside the engine.
     fn statuses(&self, class: Class) -> Vec<Object>;
 
@@ -36,13 +50,26 @@ pub trait Host {
 
     /// A listener that `runmqlsr` asks for, which has no definition.
     fn undefined_listener(&self, name: &str) -> Option<Object>;
+
+    /// Whether there is such a user or group. It may ask a name service.
+    fn knows(&self, entity: &Entity) -> bool;
+
+    /// What the user's right password would prove.
+    fn password_of(&self, user: &str) -> Password;
+
+    /// The name that an address has, if that name leads back to it.
+    fn name_of(&self, address: IpAddr) -> Option<String>;
+
+    /// Why the channel could not run with the keys that there are, if it could not.
+    fn channel_fault(&self, channel: &Object) -> Option<String>;
 }
 
-/// What an administrator's connection sends.
+/// What a connection sends to administer.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Order {
     Run(Command),
     Apply(Apply),
+    Explain(AccessQuestion),
 }
 
 impl Order {
@@ -50,25 +77,71 @@ impl Order {
     pub fn run(&self, host: &impl Host, issuer: &Issuer) -> Reply {
         match self {
             Self::Run(command) => run(host, command, issuer),
+            _ if !host.engine(|engine| engine.is_administrator(&issuer.origin)) => {
+                authority::for_administrators(&issuer.origin, "This concerns the whole queue manager").into()
+            }
+            Self::Explain(question) => question.answer(host),
             Self::Apply(apply) => apply.run(host, issuer).unwrap_or_else(Reply::from),
         }
     }
 }
 
 pub fn run(host: &impl Host, command: &Command, issuer: &Issuer) -> Reply {
-    match command.check().and_then(|()| dispatch(host, command, issuer)) {
+    let permitted = || host.engine(|engine| authority::check(engine, command, &issuer.origin));
+    match command.check().and_then(|()| permitted()).and_then(|()| dispatch(host, command, issuer)) {
         Ok(mut reply) => {
-            reply.notices.extend(command.warnings());
+            reply.notices.extend(warnings(host, command));
             host.engine(|engine| raise_command_event(engine, command, issuer));
             reply
         }
-        Err(notice) => notice.into(),
+        Err(notice) => {
+            if notice.id == MessageId::NotAuthorized {
+                host.engine(|engine| authority::raise_refusal(engine, command, issuer));
+            }
+            notice.into()
+        }
     }
+}
+
+/// Those of the command itself, and those that depend on this queue manager's users and keys.
+fn warnings(host: &impl Host, command: &Command) -> Vec<Notice> {
+    let mut warnings = command.warnings();
+    if !matches!(command.verb, Verb::Define | Verb::Alter | Verb::Set) {
+        return warnings;
+    }
+    let agent = command
+        .setting(Attr::MCAUSER)
+        .and_then(|value| Syntax::Name.show(value).pop())
+        .filter(|user| !user.is_empty());
+    for entity in authority_records::entities(command)
+        .into_iter()
+        .chain(agent.map(Entity::Principal))
+        .filter(|entity| !host.surroundings().knows(entity))
+    {
+        let (word, name) = entity.parts();
+        warnings.push(MessageId::UnknownEntity.with(format!(
+            "{word}({name:?}) is neither among `weir user list` nor known to the operating system."
+        )));
+    }
+    if command.class == Class::Channel
+        && [Attr::SSLCIPH, Attr::CERTLABL].iter().any(|&attr| command.setting(attr).is_some())
+    {
+        let channel = host
+            .engine(|engine| change::existing(engine, command))
+            .ok()
+            .filter(|channel| channel.kind() != Kind::Clntconn);
+        warnings.extend(
+            channel
+                .and_then(|channel| host.surroundings().channel_fault(&channel))
+                .map(|fault| MessageId::WillRefuse.with(format!("It cannot run yet: {fault}."))),
+        );
+    }
+    warnings
 }
 
 fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Reply, Notice> {
     match (command.verb, command.class) {
-        (Verb::Display, _) | (Verb::Reset, Class::QStatus) => display::run(host, command),
+        (Verb::Display, _) | (Verb::Reset, Class::QStatus) => display::run(host, command, &issuer.origin),
         (Verb::Define | Verb::Alter | Verb::Delete | Verb::Set, _) => change::run(host, command, issuer),
         (Verb::Clear, _) => host.engine(|engine| {
             let queue = change::existing(engine, &Command { kind: Some(Kind::QLocal), ..command.clone() })?;
@@ -83,9 +156,7 @@ fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Repl
         (Verb::Suspend | Verb::Resume, _) => {
             Err(MessageId::Unsupported.with("This queue manager is in no cluster."))
         }
-        // Rules and definitions are read afresh for each connection, so there is no cache to empty.
-        (Verb::Refresh, _) => Ok(MessageId::SecurityRefreshed.into()),
-        (_, Class::Conn | Class::Chinit | Class::Cmdserv) => {
+        (_, Class::Conn | Class::Chinit | Class::Cmdserv | Class::Security) => {
             host.control(command, &Object::new(Kind::Conn, &command.name)).map(Reply::from)
         }
         _ => {
@@ -93,8 +164,11 @@ fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Repl
             if command.name.is_empty() {
                 command.name = Kind::Listener.template().unwrap_or_default().into();
             }
-            let undefined =
-                || host.undefined_listener(&command.name).filter(|_| command.class == Class::Listener);
+            let undefined = || {
+                host.surroundings()
+                    .undefined_listener(&command.name)
+                    .filter(|_| command.class == Class::Listener)
+            };
             let object = host
                 .engine(|engine| change::existing(engine, &command))
                 .or_else(|notice| undefined().map(Into::into).ok_or(notice))?;

@@ -1,7 +1,7 @@
 //! The objects that every queue manager has.
 
-use weir_engine::Engine;
-use weir_objects::{Attr, Kind, Object};
+use weir_engine::{Engine, Issuer, Origin, Via};
+use weir_objects::{Attr, Command, Kind, Notice, Object};
 use weir_types::Name;
 
 use crate::draft::Draft;
@@ -11,7 +11,7 @@ pub(crate) fn as_created(name: Name, unique: u64) -> Draft {
     let qmgr = Object::new(Kind::Qmgr, name.as_str())
         .with(Attr::QMID, format!("{:.31}_{unique:016X}", name.as_str()))
         .with(Attr::VERSION, "09040000")
-        .with(Attr::CERTLABL, format!("ibmwebspheremq{}", name.as_str().to_lowercase()))
+        .with(Attr::CERTLABL, weir_tls::default_label(name.as_str()))
         .with(Attr::SSLKEYR, format!("/var/mqm/qmgrs/{name}/ssl/key"));
     let commands = weir_mqsc::parse_all(include_str!("system.mqsc")).expect("the built-in script is valid");
     let objects = commands.iter().map(|command| {
@@ -31,4 +31,14 @@ pub fn define_system_objects(engine: &mut Engine, unique: u64) {
             engine.define(Object::clone(&object));
         }
     }
+}
+
+/// For a queue manager that is being created, and so has nothing open or running.
+pub fn define_all(engine: &mut Engine, commands: &[Command]) -> Result<(), Notice> {
+    for command in commands {
+        for change in crate::change::plan(engine, command)? {
+            change.make(engine, &Issuer { origin: Origin::Qmgr, via: Via::Start });
+        }
+    }
+    Ok(())
 }

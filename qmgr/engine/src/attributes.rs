@@ -62,7 +62,7 @@ impl Engine {
             object.set(attr, value);
         }
         self.define(object.clone());
-        let issuer = Issuer { user: self.connections[&id].caller.origin.user().into(), via: Via::Mqset };
+        let issuer = Issuer { origin: self.connections[&id].caller.origin.clone(), via: Via::Mqset };
         self.raise_configuration(Reason::CONFIG_CHANGE_OBJECT, &[&before, &object], &issuer);
         Ok(())
     }

@@ -127,6 +127,9 @@ impl Engine {
 
     pub fn delete(&mut self, key: &Key) {
         let Some(object) = self.objects.remove(key) else { return };
+        if key.class == Class::Authrec {
+            self.grants.remove(&object);
+        }
         if let Some((id, _)) = self.existing_queue(&object) {
             self.discard_all(id);
             let queue = self.queues.remove(&id).expect("it was just found");
@@ -186,6 +189,8 @@ impl Engine {
             self.queue_ids.insert(queue.settings.name, id);
         } else if object.kind() == Kind::Qmgr {
             self.limits = QmgrSettings::of(&object);
+        } else if object.kind() == Kind::Authrec {
+            self.grants.insert(&object);
         }
         self.objects.insert(object.key(), object);
     }

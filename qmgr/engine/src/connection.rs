@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use weir_objects::{Authorities, ObjectType};
 use weir_types::pcf::selector;
 use weir_types::{Answer, Call, Handle, MqError, MqResult, Name, Target, Text};
 
 use crate::open::OpenObject;
 use crate::syncpoint::Unit;
 use crate::waiting::Wait;
-use crate::{Engine, Fetched, Origin, Ticket};
+use crate::{Engine, Fetched, Origin, Refused, Ticket};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConnectionId(pub u64);
@@ -26,16 +27,11 @@ pub struct Caller {
     pub origin: Origin,
     pub application: Text<28>,
     pub process_id: u32,
-    /// For a channel's agent: the channel, and the address of its partner.
+    /// For a channel's agent or a client: the channel, and the address of the other end.
     pub channel: Option<(Name, String)>,
-}
-
-impl Caller {
-    /// Channels and the queue manager's own tasks do not hold up a quiesce, and their backouts are
-    /// no fault of a message.
-    pub(crate) fn is_application(&self) -> bool {
-        matches!(self.origin, Origin::User(_))
-    }
+    /// Message channels and the queue manager's own tasks are not applications: they do not hold up a
+    /// quiesce, and their backouts are no fault of a message.
+    pub is_application: bool,
 }
 
 pub(crate) struct Connection {
@@ -64,7 +60,18 @@ pub enum Outcome {
 
 impl Engine {
     pub fn connect(&mut self, caller: Caller) -> MqResult<ConnectionId> {
-        self.fail_if_quiescing(caller.is_application())?;
+        self.fail_if_quiescing(caller.is_application)?;
+        if caller.is_application {
+            let allowed = self.check_authority(&caller.origin, (ObjectType::Qmgr, ""), Authorities::CONNECT);
+            allowed.inspect_err(|_| {
+                self.raise_not_authorized(
+                    Refused::Connect,
+                    caller.origin.user(),
+                    &caller.application.to_text(),
+                    Vec::new(),
+                )
+            })?;
+        }
         let id = self.next_connection_id;
         self.next_connection_id.0 += 1;
         let (handles, unit, unconfirmed, unreported, wait, ticket) = Default::default();

@@ -32,10 +32,10 @@ impl EventQueue {
     }
 }
 
-/// Who made a change, for its events.
+/// Whose authority a command has, and how it came.
 #[derive(Clone)]
 pub struct Issuer {
-    pub user: String,
+    pub origin: Origin,
     pub via: Via,
 }
 
@@ -51,7 +51,7 @@ pub enum Via {
 impl Issuer {
     pub fn fields(&self, qmgr: Name) -> Vec<Field> {
         vec![
-            (selector::EVENT_USER_ID, Data::padded(&self.user, 12)),
+            (selector::EVENT_USER_ID, Data::padded(self.origin.user(), 12)),
             (selector::EVENT_ORIGIN, Data::Integer(self.via as i32)),
             (selector::EVENT_Q_MGR, Data::name(qmgr)),
         ]
@@ -64,7 +64,15 @@ impl Origin {
     }
 }
 
-const OPEN_NOT_AUTHORIZED: i32 = 2;
+/// What an authority event is about. The discriminants are MQRQ_ values.
+#[derive(Clone, Copy)]
+pub enum Refused {
+    Connect = 1,
+    Open = 2,
+    Close = 3,
+    Command = 4,
+    Password = 29,
+}
 
 impl Engine {
     /// Whether a queue manager's event switch is anything but DISABLED.
@@ -132,22 +140,34 @@ impl Engine {
         }
         let caller = id.map(|id| &self.connections[&id].caller);
         let application = caller.map_or(self.name.to_string(), |caller| caller.application.to_string());
-        let kind = if caller.is_some_and(|caller| caller.is_application()) {
+        let kind = if caller.is_some_and(|caller| caller.is_application) {
             application_type::UNIX
         } else {
             application_type::QMGR
         };
-        let mut fields = vec![
-            (selector::Q_NAME, Data::name(queue)),
-            (selector::APPL_TYPE, Data::Integer(kind)),
-            (selector::APPL_NAME, Data::padded(&application, 28)),
-        ];
+        let mut fields = vec![(selector::Q_NAME, Data::name(queue))];
         fields.extend((!qmgr.is_blank()).then(|| (selector::OBJECT_Q_MGR_NAME, Data::name(qmgr))));
-        fields.extend(
-            (switch == Attr::AUTHOREV)
-                .then_some((selector::REASON_QUALIFIER, Data::Integer(OPEN_NOT_AUTHORIZED))),
-        );
+        if switch == Attr::AUTHOREV {
+            let user = caller.map_or("", |caller| caller.origin.user());
+            fields.extend(refusal_fields(Refused::Open, user));
+        }
+        fields.extend(application_fields(kind, &application));
         self.raise_within_call(EventQueue::Qmgr, error.reason, fields);
+    }
+
+    /// `fields` say what was asked for.
+    pub fn raise_not_authorized(
+        &mut self,
+        refused: Refused,
+        user: &str,
+        application: &str,
+        fields: Vec<Field>,
+    ) {
+        if self.wants_events(Attr::AUTHOREV) {
+            let who =
+                [refusal_fields(refused, user), application_fields(application_type::UNIX, application)];
+            self.raise(EventQueue::Qmgr, Reason::NOT_AUTHORIZED, [who.concat(), fields].concat());
+        }
     }
 
     /// One message for each of `objects`, which for a change are the old and the new.
@@ -181,4 +201,15 @@ fn event(queue: EventQueue, reason: Reason, fields: Vec<Field>) -> Pcf {
         reason: reason.0,
         ..Pcf::new(pcf::kind::EVENT, queue as i32, fields)
     }
+}
+
+fn refusal_fields(refused: Refused, user: &str) -> [Field; 2] {
+    [
+        (selector::REASON_QUALIFIER, Data::Integer(refused as i32)),
+        (selector::USER_IDENTIFIER, Data::padded(user, 12)),
+    ]
+}
+
+fn application_fields(kind: i32, name: &str) -> [Field; 2] {
+    [(selector::APPL_TYPE, Data::Integer(kind)), (selector::APPL_NAME, Data::padded(name, 28))]
 }

@@ -86,7 +86,7 @@ impl Engine {
         }
         // A channel must not send what is not yet stored.
         let sees_own_puts =
-            options.contains(GetOptions::SYNCPOINT) && self.connections[&id].caller.channel.is_none();
+            options.contains(GetOptions::SYNCPOINT) && self.connections[&id].caller.is_application;
         let mut unit = mem::take(&mut self.connection_mut(id).unit);
         let (mut messages, mut outside, mut bytes, mut refusal) = (Vec::new(), Unit::default(), 0, Ok(()));
         while messages.len() < request.count_max.max(1) as usize && bytes < ANSWER_BYTES_MAX {

@@ -15,6 +15,7 @@ mod entry;
 mod events;
 mod expiry;
 mod get;
+mod grants;
 mod journal;
 mod open;
 mod performance;
@@ -40,10 +41,11 @@ use weir_objects::{Key, Object};
 use weir_types::Name;
 use weir_types::sequence::{SenderKey, StoreId};
 
+pub use authority::{ADMINISTRATORS, Account, Directory};
 pub use clock::Now;
 pub use connection::{Caller, ConnectionId, Outcome};
 pub use entry::{BodyId, Position};
-pub use events::{EventQueue, Issuer, Via};
+pub use events::{EventQueue, Issuer, Refused, Via};
 pub use expiry::Departing;
 pub use get::{Fetch, Fetched};
 pub use journal::{Batch, Ticket};
@@ -64,6 +66,8 @@ pub struct Engine {
 
     objects: BTreeMap<Key, Arc<Object>>,
     limits: catalog::QmgrSettings,
+    grants: grants::Grants,
+    directory: Arc<dyn Directory>,
     queues: HashMap<QueueId, queue::Queue>,
     queue_ids: HashMap<Name, QueueId>,
     next_queue_id: QueueId,

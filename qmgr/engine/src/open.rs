@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use weir_objects::{Attr, Class, Key, Kind};
+use weir_objects::{Attr, Authorities, Class, Key, Kind, ObjectType};
+use weir_types::pcf::{Data, selector};
 use weir_types::{CloseOptions, Handle, MqError, MqResult, Name, OpenOptions, Opened, Reason, Target};
 
+use crate::authority::needed_to_open;
 use crate::resolve::Route;
 use crate::trigger::Cause;
-use crate::{ConnectionId, Engine, Position, QueueId};
+use crate::{ConnectionId, Engine, Origin, Position, QueueId, Refused};
 
 const DYNAMIC_PREFIX_LENGTH_MAX: usize = 32;
 
@@ -17,6 +19,8 @@ pub(crate) struct OpenObject {
     pub route: Option<Arc<Route>>,
     /// Holds INPUT_SHARED or INPUT_EXCLUSIVE as it was granted, never INPUT_AS_Q_DEF.
     pub options: OpenOptions,
+    /// Whose authority it was opened with, which its messages carry.
+    pub origin: Origin,
     pub created_queue: bool,
     pub cursor: Option<Position>,
     /// What every call but a close now gives.
@@ -38,13 +42,19 @@ impl Engine {
                 .because(format!("this connection has MAXHANDS({handles_max}) handles open")));
         }
         let (object, resolved) = match target {
-            Target::Queue { name, qmgr, dynamic_name } => {
-                self.open_queue(id, (*name, *qmgr), dynamic_name.as_deref(), options)?
-            }
+            Target::Queue { name, qmgr, dynamic_name, alternate_user } => self.open_queue(
+                id,
+                (*name, *qmgr),
+                dynamic_name.as_deref(),
+                alternate_user.as_deref(),
+                options,
+            )?,
             Target::Process(name) => {
-                (self.open_other(Key::new(Class::Process, name.as_str()), options)?, (*name, self.name))
+                (self.open_other(id, Key::new(Class::Process, name.as_str()), options)?, (*name, self.name))
             }
-            Target::Qmgr => (self.open_other(Key::new(Class::Qmgr, ""), options)?, (Name::BLANK, self.name)),
+            Target::Qmgr => {
+                (self.open_other(id, Key::new(Class::Qmgr, ""), options)?, (Name::BLANK, self.name))
+            }
         };
         let name = match target {
             Target::Queue { name, .. } if !object.created_queue => *name,
@@ -61,7 +71,7 @@ impl Engine {
         Ok(Opened { handle, name, resolved_queue: resolved.0, resolved_qmgr: resolved.1 })
     }
 
-    fn open_other(&self, key: Key, options: OpenOptions) -> MqResult<OpenObject> {
+    fn open_other(&mut self, id: ConnectionId, key: Key, options: OpenOptions) -> MqResult<OpenObject> {
         if options - OpenOptions::FAIL_IF_QUIESCING != OpenOptions::INQUIRE {
             return Err(Reason::OPTION_NOT_VALID_FOR_TYPE
                 .because(format!("a {} is opened only to inquire", key.class)));
@@ -70,7 +80,18 @@ impl Engine {
             return Err(Reason::UNKNOWN_OBJECT_NAME
                 .because(format!("{} has no {} {:?}", self.name, key.class, key.name)));
         }
-        Ok(OpenObject { key, route: None, options, created_queue: false, cursor: None, invalid: None })
+        let origin = self.connections[&id].caller.origin.clone();
+        self.check_authority(&origin, (ObjectType::guarding(key.class, None), &key.name), Authorities::INQ)
+            .inspect_err(|error| self.raise_refusal(Some(id), (Name::BLANK, Name::BLANK), error))?;
+        Ok(OpenObject {
+            key,
+            route: None,
+            options,
+            origin,
+            created_queue: false,
+            cursor: None,
+            invalid: None,
+        })
     }
 
     fn open_queue(
@@ -78,19 +99,22 @@ impl Engine {
         id: ConnectionId,
         (name, qmgr): (Name, Name),
         dynamic_name: Option<&str>,
+        alternate_user: Option<&str>,
         mut options: OpenOptions,
     ) -> MqResult<(OpenObject, (Name, Name))> {
         let permitted = self.route_for(name, qmgr, options).and_then(|route| {
-            if options.contains(OpenOptions::OUTPUT) {
-                self.check_put_authority(&self.connections[&id].caller.origin, route.target())?;
-            }
-            Ok(route)
+            let caller = &self.connections[&id].caller.origin;
+            Ok((self.authorize(caller, alternate_user, &route, needed_to_open(options))?, route))
         });
-        let mut route = permitted.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?;
+        let (origin, mut route) =
+            permitted.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?;
         let created_queue = self.queue(route.target()).settings.kind == Kind::QModel;
         if created_queue {
-            route =
-                Route::direct(self.create_dynamic_queue(route.target(), dynamic_name.unwrap_or("AMQ.*"))?);
+            route = Route::direct(self.create_dynamic_queue(
+                route.target(),
+                dynamic_name.unwrap_or("AMQ.*"),
+                &origin,
+            )?);
         }
         let target = route.target();
         if options.intersects(OpenOptions::ANY_INPUT) {
@@ -109,6 +133,7 @@ impl Engine {
                 key,
                 route: Some(Arc::new(route)),
                 options,
+                origin,
                 created_queue,
                 cursor: None,
                 invalid: None,
@@ -117,7 +142,7 @@ impl Engine {
         ))
     }
 
-    fn route_for(&self, name: Name, qmgr: Name, options: OpenOptions) -> MqResult<Route> {
+    pub(crate) fn route_for(&self, name: Name, qmgr: Name, options: OpenOptions) -> MqResult<Route> {
         let reads = options.intersects(OpenOptions::ANY_INPUT | OpenOptions::BROWSE);
         let not_local = || {
             Reason::OPTION_NOT_VALID_FOR_TYPE.because(format!("{name} is remote, so it can only be put to"))
@@ -164,7 +189,7 @@ impl Engine {
         }
     }
 
-    fn create_dynamic_queue(&mut self, model: QueueId, pattern: &str) -> MqResult<QueueId> {
+    fn create_dynamic_queue(&mut self, model: QueueId, pattern: &str, creator: &Origin) -> MqResult<QueueId> {
         let text = match pattern.trim_end_matches(' ').strip_suffix('*') {
             Some(prefix) if prefix.len() <= DYNAMIC_PREFIX_LENGTH_MAX => {
                 format!("{prefix}{:016X}", self.ids.unique())
@@ -179,24 +204,53 @@ impl Engine {
             return Err(Reason::OBJECT_ALREADY_EXISTS.because(format!("there is already a queue {name}")));
         }
         let model = &self.queue(model).object;
-        self.define(
-            model.copy_as(Kind::QLocal, name.as_str()).with(Attr::DEFTYPE, model.number(Attr::DEFTYPE)),
-        );
-        Ok(self.queue_ids[&name])
+        let queue =
+            model.copy_as(Kind::QLocal, name.as_str()).with(Attr::DEFTYPE, model.number(Attr::DEFTYPE));
+        let record = self.creator_record(creator, &queue);
+        self.define(queue);
+        let id = self.queue_ids[&name];
+        match record {
+            Some(_) if self.queue(id).settings.is_temporary => {
+                self.queue_mut(id).creator = Some(creator.user().into())
+            }
+            Some(record) => self.define(record),
+            None => {}
+        }
+        Ok(id)
     }
 
     pub(crate) fn close(&mut self, id: ConnectionId, handle: Handle, options: CloseOptions) -> MqResult<()> {
         let object = self.connections[&id].handles.get(&handle).ok_or_else(no_such_handle)?;
         let deletes = self.close_deletes(object, options)?;
+        if deletes && !object.created_queue {
+            self.check_delete_authority(id, handle)?;
+        }
         let object = self.connection_mut(id).handles.remove(&handle).expect("it was just found");
         let Some(route) = object.route.filter(|_| object.invalid.is_none()) else { return Ok(()) };
         self.count_handle(&route, object.options, -1);
         if deletes {
+            let is_permanent = !self.queue(route.target()).settings.is_temporary;
             self.delete(&object.key);
+            if is_permanent {
+                self.delete_records_of_queue(&object.key.name);
+            }
         } else if object.options.intersects(OpenOptions::ANY_INPUT) {
             self.trigger_for_backlog(route.target(), Cause::ReaderLeft);
         }
         Ok(())
+    }
+
+    fn check_delete_authority(&mut self, id: ConnectionId, handle: Handle) -> MqResult<()> {
+        let connection = &self.connections[&id];
+        let (OpenObject { origin, key, .. }, application) =
+            (&connection.handles[&handle], connection.caller.application);
+        let Err(error) = self.check_authority(origin, (ObjectType::Queue, &key.name), Authorities::DLT)
+        else {
+            return Ok(());
+        };
+        let (user, queue) = (origin.user().to_owned(), (selector::Q_NAME, Data::padded(&key.name, 48)));
+        self.raise_not_authorized(Refused::Close, &user, &application.to_text(), vec![queue]);
+        Err(error)
     }
 
     fn close_deletes(&self, object: &OpenObject, options: CloseOptions) -> MqResult<bool> {

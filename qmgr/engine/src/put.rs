@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use weir_objects::{Attr, Kind};
+use weir_objects::{Attr, Authorities, Kind};
 use weir_types::headers::{Addressed, TRANSMISSION_HEADER_BYTES};
 use weir_types::{
     Answer, Descriptor, Message, MqResult, Name, OpenOptions, PutOptions, PutStamp, PutTarget, Reason,
     Report, Text, application_type, format, message_type, persistence,
 };
 
+use crate::authority::needed_to_open;
 use crate::entry::{Entry, Held, PRIORITY_MAX};
 use crate::resolve::Route;
 use crate::statistics::{Moved, Verb};
@@ -51,14 +52,18 @@ impl Engine {
     ) -> MqResult<Descriptor> {
         check_options(options)?;
         self.fail_if_quiescing(options.contains(PutOptions::FAIL_IF_QUIESCING))?;
-        let origin = self.connections[&id].caller.origin.clone();
-        let route = match *target {
-            PutTarget::Queue { name, qmgr } => {
-                let route = self.route_to_put(name, qmgr, &origin);
-                Arc::new(route.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?)
+        let (route, origin) = match *target {
+            PutTarget::Queue { name, qmgr, ref alternate_user } => {
+                let permitted = self.route_to_put(name, qmgr).and_then(|route| {
+                    let caller = &self.connections[&id].caller.origin;
+                    let origin =
+                        self.authorize(caller, alternate_user.as_deref(), &route, needed_to_put(options))?;
+                    Ok((Arc::new(route), origin))
+                });
+                permitted.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?
             }
             PutTarget::Handle(handle) => {
-                let route = self.handle(id, handle, OpenOptions::OUTPUT)?.queue_route();
+                let object = self.handle(id, handle, OpenOptions::OUTPUT)?;
                 if options.contains(PutOptions::SET_ALL_CONTEXT) {
                     self.handle(id, handle, OpenOptions::SET_ALL_CONTEXT)?;
                 } else if options.contains(PutOptions::SET_IDENTITY_CONTEXT) {
@@ -68,7 +73,7 @@ impl Engine {
                         OpenOptions::SET_ALL_CONTEXT | OpenOptions::SET_IDENTITY_CONTEXT,
                     )?;
                 }
-                route
+                (object.queue_route(), object.origin.clone())
             }
         };
         self.check_room_in(unit)?;
@@ -80,7 +85,7 @@ impl Engine {
         if options.contains(PutOptions::NEW_CORREL_ID) {
             descriptor.correlation_id = self.ids.new_id();
         }
-        self.set_context(id, descriptor, options);
+        self.set_context(id, &origin, descriptor, options);
         let length = (message.body.len() + route.remote.map_or(0, |_| TRANSMISSION_HEADER_BYTES)) as u32;
         let delivered = self.deliver(unit, &route, message, origin);
         let moved = delivered.as_ref().ok().map(|put| Moved {
@@ -98,9 +103,10 @@ impl Engine {
         })
     }
 
-    pub(crate) fn route_to_put(&self, name: Name, qmgr: Name, origin: &Origin) -> MqResult<Route> {
+    /// No authority is checked here.
+    pub(crate) fn route_to_put(&self, name: Name, qmgr: Name) -> MqResult<Route> {
         let route = self.resolve(name, qmgr)?;
-        self.check_put_authority(origin, route.target())?;
+
         if self.queue(route.target()).settings.kind == Kind::QModel {
             return Err(
                 Reason::Q_TYPE_ERROR.because(format!("{name} is a model queue, which must be opened"))
@@ -109,12 +115,18 @@ impl Engine {
         Ok(route)
     }
 
-    fn set_context(&mut self, id: ConnectionId, descriptor: &mut Descriptor, options: PutOptions) {
+    fn set_context(
+        &mut self,
+        id: ConnectionId,
+        origin: &Origin,
+        descriptor: &mut Descriptor,
+        options: PutOptions,
+    ) {
         if options.contains(PutOptions::SET_ALL_CONTEXT) {
             return;
         }
         let caller = &self.connections[&id].caller;
-        let (user, stamp) = match &caller.origin {
+        let (user, stamp) = match origin {
             _ if options.contains(PutOptions::NO_CONTEXT) => (Text::BLANK, PutStamp::NONE),
             Origin::User(user) => {
                 (Text::new(user), self.clock.put_stamp(application_type::UNIX, caller.application))
@@ -172,7 +184,8 @@ impl Engine {
         let Some((stream, is_required)) = self.queue(id).settings.stream else { return Ok(None) };
         let message =
             original.message.clone().with(|descriptor| descriptor.report &= Report::DISCARD_MSG.bits());
-        let copy = self.route_to_put(stream, Name::BLANK, &original.origin).and_then(|route| {
+        let copy = self.route_to_put(stream, Name::BLANK).and_then(|route| {
+            self.check_reach(&original.origin, &route)?;
             if route.target() == id {
                 return Err(Reason::Q_TYPE_ERROR.because("a queue cannot stream to itself"));
             }
@@ -319,6 +332,13 @@ impl Engine {
             held: Held { queue: id, position, entry },
         }
     }
+}
+
+/// MQPUT1 needs what an open for the same put would.
+fn needed_to_put(options: PutOptions) -> Authorities {
+    // The context options have the same bits in both calls.
+    let context = options & (PutOptions::SET_IDENTITY_CONTEXT | PutOptions::SET_ALL_CONTEXT);
+    needed_to_open(OpenOptions::OUTPUT | OpenOptions::from_bits_retain(context.bits()))
 }
 
 fn check_options(options: PutOptions) -> MqResult<()> {

@@ -29,6 +29,8 @@ pub(crate) struct Queue {
     /// Entries that are off `ready`, and may yet come to it.
     pub held: u32,
     pub opens: Opens,
+    /// The user who made this temporary queue, and so has every authority over it.
+    pub creator: Option<Arc<str>>,
     pub waiters: BTreeSet<(WaitKey, ConnectionId)>,
     pub traffic: Traffic,
     pub last_trigger: Micros,
@@ -114,6 +116,7 @@ impl Queue {
             depth_by_priority: Default::default(),
             held: 0,
             opens: Opens::default(),
+            creator: None,
             waiters: BTreeSet::new(),
             traffic: Traffic::new(now),
             last_trigger: now,

@@ -13,7 +13,7 @@ use crate::catalog::QmgrSettings;
 use crate::clock::Clock;
 use crate::entry::{Entry, Held, Ids};
 use crate::statistics::Statistics;
-use crate::{BodyId, ConnectionId, Engine, Now, QueueId, Record, Store};
+use crate::{BodyId, ConnectionId, Directory, Engine, Now, QueueId, Record, Store};
 
 pub struct Setup {
     pub name: Name,
@@ -24,6 +24,7 @@ pub struct Setup {
     pub seed: u64,
     /// Message contents beyond this are kept on disk alone.
     pub memory_budget_bytes: usize,
+    pub directory: Arc<dyn Directory>,
 }
 
 impl Engine {
@@ -37,6 +38,8 @@ impl Engine {
             ids: Ids::new(setup.name, setup.seed),
             objects: Default::default(),
             limits: QmgrSettings::of(&Object::new(Kind::Qmgr, setup.name.as_str())),
+            grants: Default::default(),
+            directory: setup.directory,
             queues: Default::default(),
             queue_ids: Default::default(),
             next_queue_id: QueueId(1),

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use weir_objects::Attr;
+use weir_objects::{Attr, Authorities};
 use weir_types::headers::Addressed;
 use weir_types::{
     Descriptor, Message, MqError, MqResult, Name, Reason, Report, Text, feedback, message_type,
@@ -93,7 +93,7 @@ impl Engine {
         let expiry = held.entry.tenths_left(self.clock.micros());
         let message = content.message.clone().with(|descriptor| descriptor.expiry = expiry);
         // A temporary queue would not keep it.
-        let route = self.route_to_put(backout_queue, Name::BLANK, &Origin::Qmgr).ok();
+        let route = self.route_to_put(backout_queue, Name::BLANK).ok();
         let route = route.filter(|route| {
             route.target() != held.queue && !self.queue(route.target()).settings.is_temporary
         });
@@ -126,6 +126,31 @@ impl Engine {
         outcome.is_ok()
     }
 
+    /// In the connection's unit of work, puts the reply to a request from `origin`, which chose where
+    /// it goes and so must be allowed to put there.
+    pub fn put_reply(&mut self, id: ConnectionId, addressed: &Addressed, origin: &Origin) -> MqResult<()> {
+        let mut addressed = addressed.clone();
+        addressed.message.descriptor.put = self.qmgr_stamp();
+        self.in_unit(id, true, |engine, unit| {
+            engine.check_room_in(unit)?;
+            engine.deliver_to(unit, &addressed, origin)
+        })
+    }
+
+    /// A reply that cannot be delivered keeps its origin on the dead-letter queue.
+    pub fn set_reply_aside(
+        &mut self,
+        id: ConnectionId,
+        addressed: &Addressed,
+        origin: &Origin,
+        error: &MqError,
+    ) {
+        self.log.push(format!("Cannot deliver the reply to a command: {error}."));
+        self.in_unit(id, true, |engine, unit| {
+            engine.dead_letter_or_drop(unit, addressed, origin.clone(), error, "the reply to a command");
+        });
+    }
+
     pub fn count_discard(&mut self) {
         self.discards += 1;
     }
@@ -156,6 +181,7 @@ impl Engine {
         };
         if let Err(error) = self.deliver_to(unit, &addressed, origin) {
             let what = format!("the report on message {}", original.descriptor.message_id);
+            self.log.push(format!("Cannot deliver {what}: {error}."));
             self.dead_letter_or_drop(unit, &addressed, origin.clone(), &error, &what);
         }
     }
@@ -166,9 +192,10 @@ impl Engine {
         addressed: &Addressed,
         origin: &Origin,
     ) -> MqResult<()> {
-        let route = self.route_to_put(addressed.queue, addressed.qmgr, origin);
-        let delivered =
-            route.and_then(|route| self.deliver(unit, &route, addressed.message.clone(), origin.clone()));
+        let delivered = self.route_to_put(addressed.queue, addressed.qmgr).and_then(|route| {
+            self.check_route_authority(origin, &route, Authorities::PUT)?;
+            self.deliver(unit, &route, addressed.message.clone(), origin.clone())
+        });
         delivered
             .map(drop)
             .inspect_err(|error| self.raise_refusal(None, (addressed.queue, addressed.qmgr), error))
@@ -186,7 +213,7 @@ impl Engine {
         if name.is_blank() {
             return Err(Reason::UNKNOWN_OBJECT_NAME.because("the queue manager has no DEADQ"));
         }
-        let route = self.route_to_put(name, Name::BLANK, &Origin::Qmgr)?;
+        let route = self.route_to_put(name, Name::BLANK)?;
         if unit.gets.last().is_some_and(|held| held.queue == route.target()) {
             return Err(Reason::Q_TYPE_ERROR
                 .because(format!("DEADQ({name}) leads back to the queue that the message is on")));

@@ -148,7 +148,7 @@ fn with_caller(status: Object, connection: &Connection) -> Object {
     let caller = &connection.caller;
     let (channel, address) = caller.channel.clone().unwrap_or_default();
     let application_type =
-        if caller.is_application() { application_type::USER } else { application_type::QMGR };
+        if caller.is_application { application_type::USER } else { application_type::QMGR };
     status
         .with(Attr::APPLTAG, &*caller.application.to_text())
         .with(Attr::APPLDESC, "")

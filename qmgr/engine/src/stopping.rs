@@ -32,7 +32,7 @@ impl Engine {
 
     /// Applications that a quiesce is waiting for.
     pub fn application_count(&self) -> usize {
-        self.connections.values().filter(|connection| connection.caller.is_application()).count()
+        self.connections.values().filter(|connection| connection.caller.is_application).count()
     }
 
     /// The last call, made once earlier batches are synced: stores the non-persistent messages of

@@ -130,7 +130,7 @@ impl Engine {
 
     pub(crate) fn backout(&mut self, id: ConnectionId) {
         let connection = self.connection_mut(id);
-        let (unit, counts) = (mem::take(&mut connection.unit), connection.caller.is_application());
+        let (unit, counts) = (mem::take(&mut connection.unit), connection.caller.is_application);
         self.backout_unit(unit, counts);
     }
 

@@ -1,43 +1,51 @@
-//! Local applications, on the Unix socket. The kernel says who each one is.
+//! An application's connection, once it has been admitted: its calls and its commands.
 
+use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
-use tokio::net::unix::UCred;
-use tokio::net::{UnixListener, UnixStream};
+use jiff::Timestamp;
+use tokio::task::AbortHandle;
 use tokio::task::coop::consume_budget;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tokio_util::codec::Framed;
 use weir_engine::{Caller, ConnectionId, Origin};
 use weir_objects::{MessageId, Notice};
-use weir_types::{Answer, Call, MqResult, Reason, Session, Text};
-use weir_wire::{Codec, Connect, FrameError, Greeting, Request, Response};
+use weir_security::admission::Password;
+use weir_types::{Answer, Call, GetOptions, MqResult, Reason, Session, Text};
+use weir_wire::{Codec, FrameError, Request, Response, Welcome};
 
-use crate::local_stream::LocalStream;
+use crate::admitting::{Applicant, Stream};
+use crate::channels::Instance;
 use crate::session::LocalSession;
 use crate::{Server, commands, log};
 
-const GREETING_TIME_MAX: Duration = Duration::from_secs(10);
-pub const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+pub struct Application {
+    pub task: AbortHandle,
+    /// The user whose password let it in.
+    pub password_user: Option<String>,
+}
 
-type Frames = Framed<LocalStream, Codec<Request>>;
+/// What a client's channel sets. Zero seconds means never.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub heartbeat_seconds: u32,
+    pub idle_seconds: u32,
+    pub message_bytes_max: u32,
+}
 
-/// The name of the user who runs the queue manager.
-pub fn owner() -> Arc<str> {
-    let uid = rustix::process::geteuid().as_raw();
-    uzers::get_user_by_uid(uid)
-        .map_or_else(|| uid.to_string(), |user| user.name().to_string_lossy().into())
-        .into()
+impl Limits {
+    pub const NONE: Self = Self { heartbeat_seconds: 0, idle_seconds: 0, message_bytes_max: u32::MAX };
 }
 
 /// STOP CONN: backs out the application's work, and closes its socket.
 pub fn stop(server: &Server, name: &str) -> Result<MessageId, Notice> {
     let id = ConnectionId(u64::from_str_radix(name, 16).unwrap_or(0));
     match (server.applications.lock().get(&id), server.hub.with(|engine| engine.is_connected(id))) {
-        (Some(task), _) => task.abort(),
+        (Some(application), _) => application.task.abort(),
         (None, true) => {
             return Err(
                 MessageId::ConnectionNotStopped.with("It is a channel's, or the queue manager's own.")
@@ -48,116 +56,120 @@ pub fn stop(server: &Server, name: &str) -> Result<MessageId, Notice> {
     Ok(MessageId::ConnectionStopped)
 }
 
-pub async fn accept(server: Arc<Server>, listener: UnixListener) {
-    loop {
-        match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(serve(Arc::clone(&server), stream))),
-            Err(error) => {
-                log::refusal(format_args!("An application could not be accepted: {error}."));
-                sleep(ACCEPT_PAUSE).await;
-            }
-        }
-    }
-}
-
-async fn serve(server: Arc<Server>, stream: UnixStream) {
-    let Ok((peer, stream)) = stream.peer_cred().and_then(|peer| Ok((peer, LocalStream::new(stream)?))) else {
-        return;
-    };
-    let mut frames = Framed::new(stream, Codec::greeting());
-    let Ok(Some(greeting)) = timeout(GREETING_TIME_MAX, frames.next()).await else { return };
-    let admitted = admit(peer, greeting, Arc::clone(&server.owner))
-        .and_then(|caller| Ok((caller.application, LocalSession::connect(&server.hub, caller)?)));
-    let answer = admitted.as_ref().map(|_| Answer::Done).map_err(Clone::clone);
-    let ended = match (frames.send(&Response::Call(answer)).await, admitted) {
-        (_, Err(error)) => return log::refusal(format_args!("A connection was refused: {error}.")),
-        (Err(_), _) => return,
-        (Ok(()), Ok((application, session))) => {
-            let frames = frames.map_codec(|_| Codec::default());
-            let id = session.id();
-            let task = tokio::spawn(
-                Connection { server: Arc::clone(&server), session, frames, application, next: None }.serve(),
-            );
-            server.applications.lock().insert(id, task.abort_handle());
-            let ended = task.await;
-            server.applications.lock().remove(&id);
-            ended.unwrap_or(Ok(()))
+/// Returns when the connection has ended.
+pub async fn serve(
+    applicant: Applicant<impl Stream>,
+    caller: Caller,
+    password: Password,
+    limits: Limits,
+    instance: Option<Arc<Instance>>,
+) {
+    let (server, application, origin) =
+        (Arc::clone(&applicant.server), caller.application, caller.origin.clone());
+    let session = match LocalSession::connect(&server.hub, caller) {
+        Ok(session) => session,
+        Err(error) => {
+            log::refusal(format_args!(
+                "A connection by {application:?} from {} was refused: {error}.",
+                applicant.stranger.place
+            ));
+            return applicant.refuse(error, &password).await;
         }
     };
-    if let Err(error @ (FrameError::TooLong { .. } | FrameError::Malformed(_))) = ended {
+    let (id, Limits { heartbeat_seconds, message_bytes_max, .. }) = (session.id(), limits);
+    let welcome = Welcome {
+        qmgr: server.folder.name,
+        store: server.hub.store.id(),
+        connection: id.0,
+        heartbeat_seconds,
+        message_bytes_max,
+    };
+    let Applicant { frames, stranger, .. } = applicant;
+    drop(stranger);
+    let peer = Peer { frames: frames.map_codec(|_| Codec::default()), limits, next: None };
+    let connection = Connection {
+        server: Arc::clone(&server),
+        session,
+        peer,
+        application,
+        origin,
+        instance: instance.clone(),
+    };
+    let mut task = tokio::spawn(connection.serve(welcome));
+    let password_user = if let Password::Right(user) = password { Some(user) } else { None };
+    server.applications.lock().insert(id, Application { task: task.abort_handle(), password_user });
+    let ended = tokio::select! {
+        ended = &mut task => ended,
+        Some(()) = async { Some(instance.as_ref()?.told_to_end().await) } => {
+            task.abort();
+            task.await
+        }
+    };
+    server.applications.lock().remove(&id);
+    if let Ok(Err(error @ (FrameError::TooLong { .. } | FrameError::Malformed(_)))) = ended {
         log::refusal(format_args!("An application was disconnected, and its work backed out: {error}."));
     }
 }
 
-fn admit(peer: UCred, greeting: Result<Greeting, FrameError>, user: Arc<str>) -> MqResult<Caller> {
-    if peer.uid() != rustix::process::geteuid().as_raw() {
-        let cause =
-            format!("user id {} may not connect: only {user}, who runs the queue manager, may", peer.uid());
-        return Err(Reason::NOT_AUTHORIZED.because(cause));
-    }
-    let connect: Connect = greeting
-        .and_then(|greeting| greeting.content(weir_wire::VERSION))
-        .map_err(|error| Reason::ENVIRONMENT_ERROR.because(error.to_string()))?;
-    let application = Text::new(&connect.application.replace(char::is_control, "?"));
-    Ok(Caller {
-        origin: Origin::User(user),
-        application,
-        process_id: peer.pid().unwrap_or(0) as u32,
-        channel: None,
-    })
-}
-
-struct Connection {
+struct Connection<S> {
     server: Arc<Server>,
     session: LocalSession,
-    frames: Frames,
+    peer: Peer<S>,
     application: Text<28>,
+    origin: Origin,
+    instance: Option<Arc<Instance>>,
+}
+
+struct Peer<S> {
+    frames: Framed<S, Codec<Request>>,
+    limits: Limits,
     /// A request that was pipelined behind a waiting get.
     next: Option<Request>,
 }
 
-impl Connection {
-    async fn serve(mut self) -> Result<(), FrameError> {
-        loop {
-            let request = match self.next.take() {
-                Some(request) => request,
-                None => match self.frames.next().await {
-                    Some(request) => request?,
-                    None => return Ok(()),
-                },
-            };
+impl<S: Stream> Connection<S> {
+    async fn serve(mut self, welcome: Welcome) -> Result<(), FrameError> {
+        self.peer.frames.send(&MqResult::Ok(welcome)).await?;
+        while let Some(request) = self.peer.request().await? {
+            if let Some(instance) = &self.instance {
+                let mut status = instance.status.lock();
+                (status.messages, status.last_message) = (status.messages + 1, Some(Timestamp::now()));
+            }
             match request {
                 Request::Call(Call::Disconnect) => {
                     let answer = self.session.call(Call::Disconnect).await;
                     // Gone from the engine before the caller hears so.
                     drop(self.session);
-                    return self.frames.send(&Response::Call(answer)).await;
+                    return self.peer.frames.send(&Response::Call(answer)).await;
                 }
                 Request::Call(call) => self.call(call).await?,
                 Request::Commands(commands) => self.administer(commands).await?,
+                Request::Interrupt => {}
             }
         }
+        Ok(())
     }
 
-    async fn call(&mut self, call: Call) -> Result<(), FrameError> {
-        let (is_answered, may_wait) = (call.is_answered(), matches!(call, Call::Get(..)));
-        let mut answering = pin!(self.session.call(call));
-        let answer = tokio::select! {
-            biased;
-            answer = &mut answering => answer,
-            // A caller that goes while its get waits must not be handed a message.
-            request = self.frames.next(), if may_wait => {
-                self.next = Some(request.unwrap_or_else(|| Err(std::io::Error::from(std::io::ErrorKind::UnexpectedEof).into()))?);
-                answering.await
-            }
-        };
+    async fn call(&mut self, mut call: Call) -> Result<(), FrameError> {
+        let (is_answered, limit) = (call.is_answered(), self.peer.limits.message_bytes_max);
+        let is_cut_short = fit_to_channel(&mut call, limit)?;
+        let interrupter = matches!(call, Call::Get(..)).then(|| self.session.interrupter());
+        let mut answer = self.peer.attend(self.session.call(call), interrupter).await?;
+        if let Ok(Answer::Got { messages, .. }) = &answer
+            && let Some(got) = messages.first().filter(|got| is_cut_short && got.length > limit)
+        {
+            answer = Err(Reason::DATA_LENGTH_ERROR.because(format!(
+                "a message of {} bytes is over the channel's MAXMSGL({limit})",
+                got.length
+            )));
+        }
         if let Err(error) = &answer
-            && error.reason != Reason::NO_MSG_AVAILABLE
+            && !matches!(error.reason, Reason::NO_MSG_AVAILABLE | Reason::CALL_INTERRUPTED)
         {
             log::refusal(format_args!("A call by {:?} failed: {error}.", self.application));
         }
         if is_answered {
-            self.frames.send(&Response::Call(answer)).await?;
+            self.peer.frames.send(&Response::Call(answer)).await?;
             self.server.hub.note_request();
         } else {
             consume_budget().await;
@@ -166,9 +178,70 @@ impl Connection {
     }
 
     async fn administer(&mut self, encoded: Vec<Bytes>) -> Result<(), FrameError> {
-        for response in commands::run_encoded(&self.server, encoded).await {
-            self.frames.feed(&response).await?;
+        let running = commands::run_encoded(&self.server, encoded, self.origin.clone());
+        for response in self.peer.attend(running, None::<fn()>).await? {
+            self.peer.frames.feed(&response).await?;
         }
-        SinkExt::<&Response>::flush(&mut self.frames).await
+        SinkExt::<&Response>::flush(&mut self.peer.frames).await
+    }
+}
+
+/// Returns whether a get's buffer was cut to the limit, in which case a longer message stays on its queue.
+fn fit_to_channel(call: &mut Call, limit: u32) -> Result<bool, FrameError> {
+    match call {
+        // The client library refuses these itself.
+        Call::Put(_, message, ..) if message.body.len() > limit as usize => {
+            Err(FrameError::TooLong { length: message.body.len(), limit: limit as usize })
+        }
+        Call::Get(_, request) if request.bytes_max > limit => {
+            (request.bytes_max, request.options) =
+                (limit, request.options - GetOptions::ACCEPT_TRUNCATED_MSG);
+            Ok(true)
+        }
+        _ => Ok(false),
+    }
+}
+
+impl<S: Stream> Peer<S> {
+    /// `None` once it has gone, or has been idle for DISCINT.
+    async fn request(&mut self) -> Result<Option<Request>, FrameError> {
+        if self.next.is_some() {
+            return Ok(self.next.take());
+        }
+        tokio::select! {
+            biased;
+            request = self.frames.next() => request.transpose(),
+            () = after(self.limits.idle_seconds) => Ok(None),
+        }
+    }
+
+    /// Sends heartbeats while `work` runs. Work that can be interrupted is dropped if the caller goes,
+    /// so that a waiting get is not handed a message.
+    async fn attend<T>(
+        &mut self,
+        work: impl Future<Output = T>,
+        interrupt: Option<impl Fn()>,
+    ) -> Result<T, FrameError> {
+        let mut work = pin!(work);
+        loop {
+            tokio::select! {
+                biased;
+                result = &mut work => return Ok(result),
+                request = self.frames.next(), if interrupt.is_some() && self.next.is_none() => {
+                    match request.ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?? {
+                        Request::Interrupt => interrupt.iter().for_each(|interrupt| interrupt()),
+                        request => self.next = Some(request),
+                    }
+                }
+                () = after(self.limits.heartbeat_seconds) => self.frames.send(&Response::Heartbeat).await?,
+            }
+        }
+    }
+}
+
+async fn after(seconds: u32) {
+    match seconds {
+        0 => std::future::pending().await,
+        seconds => sleep(Duration::from_secs(seconds.into())).await,
     }
 }

@@ -1,18 +1,14 @@
-//! Serves SYSTEM.ADMIN.COMMAND.QUEUE. Only the owner's applications can put to it.
+//! Serves SYSTEM.ADMIN.COMMAND.QUEUE. Each command has the authority of whoever really put it.
 
 use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
-use weir_admin::Host;
-use weir_channel::ChannelSession;
-use weir_engine::{ConnectionId, Engine};
-use weir_objects::{Class, Command, Key, MessageId, Notice, Object};
+use weir_admin::{Host, Surroundings};
+use weir_engine::{ConnectionId, Engine, Origin};
+use weir_objects::{Command, MessageId, Notice, Object};
 use weir_types::headers::Addressed;
-use weir_types::{
-    Call, GetOptions, GetRequest, Message, MqResult, Name, OpenOptions, PutOptions, PutTarget, Reason,
-    Session, Target,
-};
+use weir_types::{Call, GetOptions, GetRequest, MqResult, Name, OpenOptions, Reason, Session, Target};
 
 use crate::commands::{ServerHost, durably};
 use crate::session::LocalSession;
@@ -25,14 +21,15 @@ pub async fn serve(server: Arc<Server>) -> MqResult<()> {
     let mut session = LocalSession::connect(&server.hub, own_task("weir command server"))?;
     let handle = session.open(Target::queue(COMMAND_QUEUE), OpenOptions::INPUT_AS_Q_DEF).await?.handle;
     loop {
-        let request =
-            session.get(handle, GetRequest::new(GetOptions::SYNCPOINT).wait(Duration::MAX)).await?.message;
-        let (connection, descriptor, user) = (session.id(), request.descriptor, Arc::clone(&server.owner));
+        let (request, origin) = session
+            .get_with_origin(handle, GetRequest::new(GetOptions::SYNCPOINT).wait(Duration::MAX))
+            .await?;
+        let (connection, descriptor, issuer) = (session.id(), request.descriptor, origin.clone());
         let (replies, cause) = durably(&server, move |host| {
             weir_admin::answer_request(
                 &RemovingHost { host, request: Cell::new(Some(connection)) },
                 &request,
-                &user,
+                issuer,
             )
         })
         .await;
@@ -43,8 +40,10 @@ pub async fn serve(server: Arc<Server>) -> MqResult<()> {
             .ok()
             .filter(|queue| !queue.is_blank())
             .zip(Name::try_from(&descriptor.reply_to_qmgr).ok());
-        for (index, (message, to)) in replies.into_iter().zip(names.into_iter().cycle()).enumerate() {
-            put_reply(&mut session, message, to).await?;
+        for (index, (message, (queue, qmgr))) in
+            replies.into_iter().zip(names.into_iter().cycle()).enumerate()
+        {
+            put_reply(&server, &mut session, &Addressed { queue, qmgr, message }, &origin).await?;
             if (index + 1) % REPLIES_PER_COMMIT == 0 {
                 session.commit().await?;
             }
@@ -54,26 +53,24 @@ pub async fn serve(server: Arc<Server>) -> MqResult<()> {
 }
 
 async fn put_reply(
+    server: &Server,
     session: &mut LocalSession,
-    message: Message,
-    (queue, qmgr): (Name, Name),
+    reply: &Addressed,
+    origin: &Origin,
 ) -> MqResult<()> {
-    let put = Call::Put(PutTarget::Queue { name: queue, qmgr }, message.clone(), PutOptions::SYNCPOINT);
-    let mut result = session.call(put.clone()).await;
+    let id = session.id();
+    let put = || server.hub.with(|engine| engine.put_reply(id, reply, origin));
+    let mut result = put();
     // Our own uncommitted replies may be what is in the way.
     if result
         .as_ref()
         .is_err_and(|error| matches!(error.reason, Reason::SYNCPOINT_LIMIT_REACHED | Reason::Q_FULL))
     {
         session.commit().await?;
-        result = session.call(put).await;
+        result = put();
     }
-    if let Err(error) = result
-        && let Err(second) = session.set_aside(&Addressed { queue, qmgr, message }, error.reason.0, true)
-    {
-        session.count_discard();
-        log::refusal(format_args!("A PCF reply was dropped: {error}; and {second}."));
-    }
+    result
+        .unwrap_or_else(|error| server.hub.with(|engine| engine.set_reply_aside(id, reply, origin, &error)));
     Ok(())
 }
 
@@ -109,15 +106,7 @@ impl Host for RemovingHost<'_> {
         self.host.control(command, object)
     }
 
-    fn statuses(&self, class: Class) -> Vec<Object> {
-        self.host.statuses(class)
-    }
-
-    fn is_running(&self, key: &Key) -> bool {
-        self.host.is_running(key)
-    }
-
-    fn undefined_listener(&self, name: &str) -> Option<Object> {
-        self.host.undefined_listener(name)
+    fn surroundings(&self) -> &impl Surroundings {
+        self.host
     }
 }

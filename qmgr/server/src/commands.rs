@@ -1,14 +1,16 @@
 //! The server as the `Host` of administration commands.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use weir_admin::{Host, Order};
-use weir_engine::{Engine, Issuer, Via};
-use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Reply};
+use weir_admin::{Host, Order, Surroundings};
+use weir_engine::{Engine, Issuer, Origin, Via};
+use weir_objects::{Attr, Class, Command, Entity, Key, Kind, MessageId, Notice, Object, Reply};
+use weir_security::admission::Password;
 use weir_wire::Response;
 
-use crate::{Server, applications, channels, command_server, initiator, listeners, services};
+use crate::{Server, applications, channels, command_server, initiator, listeners, log, security, services};
 
 const RECORDS_PER_PART: usize = 500;
 
@@ -18,14 +20,30 @@ pub async fn durably<T: Send + 'static>(
     work: impl FnOnce(&ServerHost) -> T + Send + 'static,
 ) -> T {
     let host = ServerHost(Arc::clone(server));
-    let result = tokio::task::spawn_blocking(move || work(&host)).await.expect("a panic ends the process");
+    let result = crate::blocking(move || {
+        let result = work(&host);
+        host.0.channel_table.keep_current(&host.0);
+        result
+    })
+    .await;
     server.hub.until_synced(server.hub.with(|engine| engine.latest_ticket())).await;
     result
 }
 
-pub async fn run_encoded(server: &Arc<Server>, commands: Vec<Bytes>) -> Vec<Response> {
-    let run = |host: &ServerHost, encoded: &Bytes| match weir_wire::from_bytes::<Order>(encoded) {
-        Ok(order) => order.run(host, &Issuer { user: host.0.owner.to_string(), via: Via::Console }),
+pub async fn run_encoded(server: &Arc<Server>, commands: Vec<Bytes>, origin: Origin) -> Vec<Response> {
+    let issuer = Issuer { origin, via: Via::Console };
+    let run = move |host: &ServerHost, encoded: &Bytes| match weir_wire::from_bytes::<Order>(encoded) {
+        Ok(order) => {
+            let reply = order.run(host, &issuer);
+            let is_refusal = |notice: &&Notice| {
+                notice.id == MessageId::NotAuthorized && !matches!(order, Order::Explain(_))
+            };
+            reply
+                .failure()
+                .filter(is_refusal)
+                .inspect(|notice| log::refusal(format_args!("A command was refused. {notice}")));
+            reply
+        }
         Err(error) => MessageId::WrongParameter.with(format!("The command cannot be read: {error}.")).into(),
     };
     durably(server, move |host| commands.iter().flat_map(|encoded| in_parts(run(host, encoded))).collect())
@@ -54,6 +72,10 @@ impl Host for ServerHost {
     }
 
     fn control(&self, command: &Command, object: &Object) -> Result<MessageId, Notice> {
+        if command.class == Class::Security {
+            security::refresh(&self.0);
+            return Ok(MessageId::SecurityRefreshed);
+        }
         let acting = async {
             match command.class {
                 Class::Channel => channels::control(&self.0, command, object).await,
@@ -73,6 +95,35 @@ impl Host for ServerHost {
                 acted = acting => acted,
             }
         })
+    }
+
+    fn surroundings(&self) -> &impl Surroundings {
+        self
+    }
+}
+
+impl Surroundings for ServerHost {
+    fn knows(&self, entity: &Entity) -> bool {
+        self.0.accounts.knows(entity)
+    }
+
+    fn password_of(&self, user: &str) -> Password {
+        self.0
+            .accounts
+            .hash_of(user)
+            .map_or_else(|fault| Password::Wrong(user.into(), fault), |_| Password::Right(user.into()))
+    }
+
+    fn name_of(&self, address: IpAddr) -> Option<String> {
+        // Whoever owns an address can give it any name.
+        let leads_back = |name: &String| {
+            dns_lookup::lookup_host(name).is_ok_and(|mut found| found.any(|own| own == address))
+        };
+        dns_lookup::lookup_addr(&address).ok().filter(leads_back)
+    }
+
+    fn channel_fault(&self, channel: &Object) -> Option<String> {
+        self.0.keyring.for_channel(&self.0.qmgr(), Some(channel)).err()
     }
 
     fn statuses(&self, class: Class) -> Vec<Object> {

@@ -3,6 +3,7 @@
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
@@ -10,16 +11,20 @@ use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use rustix::process::{Flock, FlockType, Pid, Signal};
 use weir_engine::Store;
-use weir_objects::{Command, Object};
+use weir_objects::Command;
+use weir_security::HomeAuthority;
+use weir_security::users::UserFile;
 use weir_store::RocksStore;
+use weir_tls::KeyFolders;
 use weir_types::Name;
 use weir_types::sequence::StoreId;
 use weir_wire::Home;
 
+use crate::accounts::Accounts;
 use crate::hub::recover_engine;
 
 const STORE: &str = "store";
-const CERTIFICATES: &str = "ssl";
+
 const LOCK: &str = "lock";
 const STATE: &str = "state";
 
@@ -85,7 +90,7 @@ impl Folder {
         Ok(Self { home: home.clone(), name, path: home.qmgr_folder(name) })
     }
 
-    /// The folder appears whole or not at all. `commands` are ALTER and DEFINE.
+    /// The folder appears whole or not at all. `commands` are ALTER, DEFINE and SET.
     pub fn create(home: &Home, name: Name, commands: &[Command]) -> Result<Self> {
         for shared in [home.qmgrs_folder(), home.sockets_folder()] {
             DirBuilder::new().recursive(true).mode(0o755).create(&shared).map_err(at(&shared))?;
@@ -96,15 +101,12 @@ impl Folder {
             return Err(LifecycleError::Exists(name));
         }
         let mut draft = scratch_folder(home)?;
-        weir_security::issue_certificate(
-            &home.path().join("authority"),
-            name,
-            &draft.path().join(CERTIFICATES),
-        )?;
+        let keys = KeyFolders::new(draft.path().join("ssl"), home.authority_file());
+        HomeAuthority::open_or_create(home)?.issue(name, &keys)?;
         let path = home.qmgr_folder(name);
         let mut fill = || {
             let store = RocksStore::create(&draft.path().join(STORE), StoreId(rand::random()))?;
-            define_defaults(name, store, commands)?;
+            Self { home: home.clone(), name, path: draft.path().into() }.define_defaults(store, commands)?;
             File::create(draft.path().join(LOCK))?;
             fs::write(draft.path().join(STATE), RunState::EndedImmediately.to_string())?;
             File::open(draft.path())?.sync_all()?;
@@ -119,7 +121,7 @@ impl Folder {
     /// Puts the SYSTEM objects of a stopped queue manager back as they were created.
     pub fn restore_system_objects(&self) -> Result<()> {
         let _lock = self.lock()?;
-        define_defaults(self.name, self.open_store()?, &[]).map_err(at(&self.path))
+        self.define_defaults(self.open_store()?, &[]).map_err(at(&self.path))
     }
 
     pub fn make_default(&self) -> Result<()> {
@@ -217,8 +219,31 @@ impl Folder {
         RocksStore::open(&self.path.join(STORE)).map_err(at(&self.path.join(STORE)))
     }
 
-    pub(crate) fn certificates(&self) -> PathBuf {
-        self.path.join(CERTIFICATES)
+    pub fn keys(&self) -> KeyFolders {
+        self.home.qmgr_keys(self.name)
+    }
+
+    pub fn users(&self) -> UserFile {
+        UserFile(self.path.join("users.json"))
+    }
+
+    /// After a change of users or keys: if it is running, it ends the connections that may no longer be made.
+    pub fn request_refresh(&self) -> Result<()> {
+        let signal = |process| rustix::process::kill_process(process, Signal::HUP);
+        self.holder()?.flatten().map_or(Ok(()), signal).map_err(|error| at(&self.path)(error.into()))
+    }
+
+    fn define_defaults(&self, store: RocksStore, commands: &[Command]) -> io::Result<()> {
+        let mut engine = recover_engine(
+            self.name,
+            &store,
+            std::time::Instant::now(),
+            Arc::new(Accounts::new(self.users())),
+        )?;
+        weir_admin::define_system_objects(&mut engine, rand::random());
+        weir_admin::define_all(&mut engine, commands).map_err(io::Error::other)?;
+        engine.take_batch().iter().try_for_each(|batch| store.write(batch))?;
+        store.sync_watermark()
     }
 
     pub(crate) fn remove_socket(&self) -> io::Result<()> {
@@ -234,16 +259,4 @@ fn scratch_folder(home: &Home) -> Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".scratch-").permissions(Permissions::from_mode(0o700));
     builder.tempdir_in(home.qmgrs_folder()).map_err(at(&home.qmgrs_folder()))
-}
-
-fn define_defaults(name: Name, store: RocksStore, commands: &[Command]) -> io::Result<()> {
-    let mut engine = recover_engine(name, &store, std::time::Instant::now())?;
-    weir_admin::define_system_objects(&mut engine, rand::random());
-    for (command, kind) in commands.iter().filter_map(|command| Some((command, command.kind?))) {
-        let blank = Object::new(kind, &command.name);
-        engine
-            .define(command.applied_to(engine.object(&blank.key()).map_or(blank, |old| Object::clone(old))));
-    }
-    engine.take_batch().iter().try_for_each(|batch| store.write(batch))?;
-    store.sync_watermark()
 }

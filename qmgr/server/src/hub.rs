@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
-use weir_engine::{Batch, Caller, ConnectionId, Engine, Fetch, Now, Setup, Store, Ticket};
+use weir_engine::{Batch, Caller, ConnectionId, Directory, Engine, Fetch, Now, Setup, Store, Ticket};
 use weir_store::{BatchSource, GroupCommit, RocksStore};
 use weir_types::{MqResult, Name, Reason};
 
@@ -41,7 +41,12 @@ struct State {
     timer_due: Option<i64>,
 }
 
-pub fn recover_engine(name: Name, store: &RocksStore, epoch: Instant) -> io::Result<Engine> {
+pub fn recover_engine(
+    name: Name,
+    store: &RocksStore,
+    epoch: Instant,
+    directory: Arc<dyn Directory>,
+) -> io::Result<Engine> {
     let budget = env::var(MEMORY_BUDGET_VARIABLE).map_or(Ok(MEMORY_BUDGET_MIB), |text| text.parse());
     let budget = budget
         .map_err(|error| io::Error::other(format!("{MEMORY_BUDGET_VARIABLE} is not a number: {error}")))?;
@@ -52,6 +57,7 @@ pub fn recover_engine(name: Name, store: &RocksStore, epoch: Instant) -> io::Res
         zone: TimeZone::system(),
         seed: rand::random(),
         memory_budget_bytes: budget.saturating_mul(1 << 20),
+        directory,
     };
     Engine::recover(setup, store)
 }
@@ -61,9 +67,9 @@ fn now(epoch: Instant) -> Now {
 }
 
 impl Hub {
-    pub fn recover(name: Name, store: RocksStore) -> io::Result<Self> {
+    pub fn recover(name: Name, store: RocksStore, directory: Arc<dyn Directory>) -> io::Result<Self> {
         let epoch = Instant::now();
-        let mut engine = recover_engine(name, &store, epoch)?;
+        let mut engine = recover_engine(name, &store, epoch, directory)?;
         engine.set_disk_full(store.is_nearly_full()?);
         let store = Arc::new(store);
         Ok(Self {

@@ -4,23 +4,33 @@
 //! One thread runs every connection, and another writes to the store. Commands and reads of
 //! bodies that are only on disk go to tokio's blocking pool.
 
+mod accounts;
+mod admitting;
 mod applications;
+mod callers;
+mod channel_table;
 mod channels;
+mod clients;
 mod command_server;
 mod commands;
 mod folder;
+mod guests;
 mod hub;
 mod initiator;
+mod keyring;
 mod listeners;
+mod local_callers;
 mod local_stream;
 mod log;
 mod port_claims;
 mod receiving;
 mod run;
+mod security;
 mod sending;
 mod services;
 mod session;
 mod start_script;
+mod strangers;
 mod upkeep;
 
 pub use folder::{Folder, LifecycleError, RunState, Stop};
@@ -34,27 +44,43 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::task::AbortHandle;
+
 use weir_engine::{Caller, ConnectionId, Origin};
-use weir_security::Tls;
+use weir_objects::Object;
 
 /// What every task of the process shares.
 struct Server {
     hub: Arc<hub::Hub>,
-    tls: Tls,
+    keyring: keyring::Keyring,
+    accounts: Arc<accounts::Accounts>,
+    strangers: strangers::Strangers,
+    channel_table: channel_table::ChannelTable,
     channels: channels::Channels,
     listeners: listeners::Listeners,
     services: services::Services,
-    /// The tasks of applications' connections, for STOP CONN.
-    applications: Mutex<HashMap<ConnectionId, AbortHandle>>,
+    applications: Mutex<HashMap<ConnectionId, applications::Application>>,
     own_tasks: Mutex<foldhash::HashSet<weir_objects::Class>>,
-    /// The name of the user who runs the queue manager.
-    owner: Arc<str>,
+
     folder: Folder,
     /// Ends commands that are still waiting for something when the runtime is about to go.
     ended: tokio_util::sync::CancellationToken,
     started: Timestamp,
     runtime: tokio::runtime::Handle,
+}
+
+impl Server {
+    fn qmgr(&self) -> Arc<Object> {
+        self.hub.with(|engine| Arc::clone(engine.qmgr_object()))
+    }
+}
+
+/// Runs what may wait, or take long, off the connections' thread.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(result) => result,
+        // A panic ends the process, so the runtime is ending.
+        Err(_) => std::future::pending().await,
+    }
 }
 
 fn own_task(application: &str) -> Caller {
@@ -63,6 +89,7 @@ fn own_task(application: &str) -> Caller {
         application: weir_types::Text::new(application),
         process_id: std::process::id(),
         channel: None,
+        is_application: false,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Listeners: the TCP ports that senders dial.
+//! Listeners: the TCP ports that senders and clients dial.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -10,16 +10,15 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
-use tokio::sync::Semaphore;
+
 use tokio::task::JoinHandle;
 use weir_objects::{Attr, Command, Kind, MessageId, Notice, Object, Parameter, Verb};
 use weir_types::Name;
 
-use crate::applications::ACCEPT_PAUSE;
-use crate::{Server, log, receiving};
+use crate::{Server, callers, log};
 
-/// Callers that have yet to prove who they are. More wait in the kernel's backlog.
-const STRANGERS_MAX: usize = 2048;
+pub const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+const KEEP_ALIVE_SECONDS_MAX: u32 = 120;
 const BACKLOG: u32 = 1024;
 
 #[derive(Default)]
@@ -64,9 +63,8 @@ pub async fn start(server: &Arc<Server>, listener: &Object) -> Result<bool, Noti
     if server.listeners.is_running(name) {
         return Ok(false);
     }
-    let port = Some(listener.number(Attr::PORT) as u16)
-        .filter(|&port| port != 0)
-        .unwrap_or(weir_channel::DEFAULT_PORT);
+    let port =
+        Some(listener.number(Attr::PORT) as u16).filter(|&port| port != 0).unwrap_or(weir_wire::DEFAULT_PORT);
     let failed =
         |error| MessageId::ListenerFailed.with(format!("{name} cannot listen on port {port}: {error}."));
     let socket = bind(listener, port).await.map_err(failed)?;
@@ -110,15 +108,13 @@ async fn bind(listener: &Object, port: u16) -> io::Result<TcpListener> {
 }
 
 async fn accept(server: Arc<Server>, socket: TcpListener) {
-    let strangers = Arc::new(Semaphore::new(STRANGERS_MAX));
-    while let Ok(permit) = Arc::clone(&strangers).acquire_owned().await {
+    loop {
         match socket.accept().await {
-            Ok((stream, from)) => drop(tokio::spawn(receiving::answer(
-                Arc::clone(&server),
-                stream,
-                from.ip().to_canonical(),
-                permit,
-            ))),
+            Ok((stream, from)) => {
+                let address = from.ip().to_canonical();
+                let stranger = server.strangers.enter(address.to_string());
+                tokio::spawn(callers::answer(Arc::clone(&server), stream, address, stranger));
+            }
             Err(error) => {
                 log::refusal(format_args!("A connection could not be accepted: {error}."));
                 tokio::time::sleep(ACCEPT_PAUSE).await;
@@ -127,8 +123,15 @@ async fn accept(server: Arc<Server>, socket: TcpListener) {
     }
 }
 
-/// Keep-alive finds a dead link even under HBINT(0).
-pub fn tune(stream: &TcpStream) -> io::Result<()> {
+/// Keep-alive finds a dead link even under HBINT(0), and stands for the heartbeats of an idle client.
+pub fn tune(stream: &TcpStream, heartbeat_seconds: u32) -> io::Result<()> {
+    let seconds = if heartbeat_seconds == 0 {
+        KEEP_ALIVE_SECONDS_MAX
+    } else {
+        heartbeat_seconds.min(KEEP_ALIVE_SECONDS_MAX)
+    };
+    let (idle, interval) =
+        (Duration::from_secs(seconds.into()), Duration::from_secs(seconds.div_ceil(4).into()));
     stream.set_nodelay(true)?;
-    SockRef::from(stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(120)))
+    SockRef::from(stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(idle).with_interval(interval))
 }

@@ -12,15 +12,17 @@ use tokio::net::UnixListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use weir_engine::{ChannelIntent, EventQueue};
 use weir_objects::{Attr, Class};
-use weir_security::Tls;
+
 use weir_types::pcf::{Data, selector};
 use weir_types::{MqResult, Reason};
 
+use crate::accounts::Accounts;
 use crate::folder::at;
 use crate::hub::Hub;
+use crate::keyring::Keyring;
 use crate::{
-    Folder, LifecycleError, RunState, Server, applications, channels, command_server, commands, initiator,
-    listeners, log, sending, services, start_script, upkeep,
+    Folder, LifecycleError, RunState, Server, channels, command_server, commands, initiator, listeners,
+    local_callers, log, security, sending, services, start_script, upkeep,
 };
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(5);
@@ -30,12 +32,14 @@ const STOPPING: i32 = 5;
 const QUIESCING: i32 = 6;
 
 /// Runs the queue manager until a signal ends it: SIGTERM or SIGINT at once, SIGUSR1 when its
-/// applications have gone. `ready` is called when they can connect.
+/// applications have gone. SIGHUP refreshes security. `ready` is called when they can connect.
 pub fn run(folder: Folder, ready: impl FnOnce()) -> Result<(), LifecycleError> {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(at(&folder.path))?;
     // Before the lock, since whoever sees that may send a signal.
-    let signals = runtime.block_on(async { Signals::listen() }).map_err(at(&folder.path))?;
+    let signals = runtime
+        .block_on(async { io::Result::Ok((Signals::listen()?, signal(SignalKind::hangup())?)) })
+        .map_err(at(&folder.path))?;
     let _lock = folder.lock()?;
     log::install(&folder.log_file());
     let ended = start(folder.clone(), runtime, signals, ready);
@@ -47,25 +51,30 @@ pub fn run(folder: Folder, ready: impl FnOnce()) -> Result<(), LifecycleError> {
 fn start(
     folder: Folder,
     runtime: tokio::runtime::Runtime,
-    signals: Signals,
+    signals: (Signals, Signal),
     ready: impl FnOnce(),
 ) -> Result<RunState, LifecycleError> {
     folder.set_state(RunState::Starting)?;
     raise_descriptor_limit();
-    let tls = Tls::load(&folder.certificates())?;
-    let hub = Arc::new(Hub::recover(folder.name, folder.open_store()?).map_err(at(&folder.path))?);
+    let accounts = Arc::new(Accounts::new(folder.users()));
+    let hub = Arc::new(
+        Hub::recover(folder.name, folder.open_store()?, accounts.clone()).map_err(at(&folder.path))?,
+    );
     let (channels, listeners, services, applications) = Default::default();
     let ended = tokio_util::sync::CancellationToken::new();
     let (path, handle) = (folder.path.clone(), runtime.handle().clone());
     let server = Server {
         hub: Arc::clone(&hub),
-        tls,
+        keyring: Keyring::new(folder.clone()),
+        accounts,
+        strangers: Default::default(),
+        channel_table: Default::default(),
         channels,
         listeners,
         services,
         applications,
         own_tasks: Default::default(),
-        owner: applications::owner(),
+
         ended: ended.clone(),
         folder,
         started: Timestamp::now(),
@@ -85,7 +94,7 @@ fn start(
 
 async fn serve(
     server: Arc<Server>,
-    mut signals: Signals,
+    (mut signals, hangup): (Signals, Signal),
     ready: impl FnOnce(),
 ) -> Result<RunState, LifecycleError> {
     let (hub, folder) = (&server.hub, &server.folder);
@@ -99,9 +108,12 @@ async fn serve(
     };
     services::end_orphans(&server).await;
     commands::durably(&server, start_script::run).await;
+    server.keyring.look_after(&server.qmgr());
+    security::warn_of_open_doors(&server);
+    tokio::spawn(security::keep_current(Arc::clone(&server), hangup));
     issue(Reason::Q_MGR_ACTIVE, Vec::new());
     let socket = bind_socket(folder).map_err(at(&folder.home.sockets_folder()))?;
-    tokio::spawn(applications::accept(Arc::clone(&server), socket));
+    tokio::spawn(local_callers::accept(Arc::clone(&server), socket));
     resume(&server).await;
     folder.set_state(RunState::Running)?;
     tracing::info!("AMQ8003I: Queue manager {} has started.", folder.name);
@@ -132,7 +144,10 @@ async fn serve(
     for listener in server.listeners.statuses() {
         server.listeners.stop(listener.object_name()).await;
     }
-    channels::end(&server.channels.all(), false).await;
+    // What clients have uncommitted is backed out with local applications', as no fault of its messages.
+    let message_channels: Vec<_> =
+        server.channels.all().into_iter().filter(|instance| !instance.is_client()).collect();
+    channels::end(&message_channels, false).await;
     hub.with(|engine| engine.publish_statistics());
     Ok(state)
 }

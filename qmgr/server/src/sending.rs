@@ -9,14 +9,17 @@ use tokio::net::{TcpSocket, TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
-use weir_channel::{Address, ChannelError, Retries, Sender, State};
-use weir_engine::ChannelIntent;
+use weir_channel::{ChannelError, Retries, Sender, State};
+use weir_engine::{ChannelIntent, Origin};
 use weir_objects::{Attr, Object};
-use weir_security::{Peer, Tls};
+use weir_security::admission::check_link;
+use weir_tls::{Link, Purpose, Role};
 use weir_types::Name;
+use weir_wire::Address;
 
 use crate::channels::events::{self, Ending, Event};
 use crate::channels::{self, Channels, Instance, Partner};
+use crate::keyring::ChannelKeys;
 use crate::session::LocalSession;
 use crate::{Server, log};
 
@@ -116,16 +119,16 @@ async fn run_session(
     instance.status.lock().state = State::Binding;
     check_xmitq(server, definition)?;
     let mut session = connect(server, definition)?;
-    let agent = session.id();
+
     let sender = Sender::new(&mut session, definition, &instance.status).await?;
     let Some(dialled) = instance.stop.run_until_cancelled(dial(server, definition)).await else {
         return Ok(());
     };
     let (stream, partner) = dialled?;
-    server.hub.with(|engine| engine.set_partner(agent, partner.peer.qmgr));
+
     events::raise(server, Event::Started, instance.name, &partner.address);
     *instance.partner.lock() = Some(partner);
-    sender.run(stream, &instance.stop).await
+    instance.while_trusted(sender.run(stream, &instance.stop)).await
 }
 
 pub async fn ping(server: &Arc<Server>, definition: &Object) -> Result<(), ChannelError> {
@@ -133,9 +136,13 @@ pub async fn ping(server: &Arc<Server>, definition: &Object) -> Result<(), Chann
     weir_channel::ping(&connect(server, definition)?, definition, stream).await
 }
 
+/// What it sets aside may have come from a partner, so that is the authority it has.
 fn connect(server: &Server, definition: &Object) -> Result<LocalSession, ChannelError> {
-    let agent =
-        channels::agent(definition.object_name(), server.folder.name, definition.text(Attr::CONNAME).into());
+    let agent = channels::agent(
+        definition.object_name(),
+        Origin::Partner(server.folder.name),
+        definition.text(Attr::CONNAME).into(),
+    );
     Ok(LocalSession::connect(&server.hub, agent)?)
 }
 
@@ -174,24 +181,31 @@ fn check_xmitq(server: &Server, definition: &Object) -> Result<(), ChannelError>
 
 /// Tries each address of CONNAME in turn.
 async fn dial(server: &Server, definition: &Object) -> Result<(TlsStream<TcpStream>, Partner), ChannelError> {
-    channels::check_protections(server, definition)?;
+    let own =
+        server.keyring.for_channel(&server.qmgr(), Some(definition)).map_err(ChannelError::Definition)?;
     if !definition.is(Attr::TRPTYPE, "TCP") {
         return Err(ChannelError::Definition("Weir has only TRPTYPE(TCP)".into()));
     }
     let mut failures = Vec::new();
-    for address in
-        weir_channel::addresses(definition.text(Attr::CONNAME)).map_err(ChannelError::Definition)?
-    {
-        match timeout(DIAL_TIME_MAX, handshake(server, definition, &address))
+    for address in weir_wire::addresses(definition.text(Attr::CONNAME)).map_err(ChannelError::Definition)? {
+        match timeout(DIAL_TIME_MAX, handshake(server, definition, &own, &address))
             .await
             .map_err(io::Error::from)
             .flatten()
         {
-            Ok((stream, peer)) => {
-                channels::check_peer(definition, &peer)?;
-                return Ok((stream, Partner { peer, address: address.to_string() }));
+            Ok((stream, link)) => {
+                check_link(definition, Some(&link)).map_err(ChannelError::Definition)?;
+                return Ok((
+                    stream,
+                    Partner {
+                        link: Some(link),
+                        address: address.to_string(),
+                        user: String::new(),
+                        client: None,
+                    },
+                ));
             }
-            Err(error) => failures.push(format!("{address}: {}", crate::receiving::explain(&error))),
+            Err(error) => failures.push(format!("{address}: {}", weir_tls::explain(&error))),
         }
     }
     Err(io::Error::other(failures.join("; ")).into())
@@ -200,19 +214,21 @@ async fn dial(server: &Server, definition: &Object) -> Result<(TlsStream<TcpStre
 async fn handshake(
     server: &Server,
     definition: &Object,
+    own: &ChannelKeys,
     address: &Address,
-) -> io::Result<(TlsStream<TcpStream>, Peer)> {
+) -> io::Result<(TlsStream<TcpStream>, Link)> {
     let stream = connect_from(server, definition.text(Attr::LOCLADDR), address).await?;
-    crate::listeners::tune(&stream)?;
+    crate::listeners::tune(&stream, 0)?;
+    let config = own.keys.caller_config(Purpose::Channel, &own.ciphers, Some(Arc::clone(&own.certificate)));
     let stream =
-        TlsConnector::from(Arc::clone(&server.tls.client)).connect(Tls::server_name(), stream).await?;
-    let peer = Peer::of(stream.get_ref().1).map_err(io::Error::other)?;
-    Ok((stream, peer))
+        TlsConnector::from(config).connect(weir_tls::server_name(definition.object_name()), stream).await?;
+    let link = own.keys.link(stream.get_ref().1, Role::Responder)?;
+    Ok((stream, link))
 }
 
 /// Tries the host's addresses, those of IPADDRV first, from LOCLADDR's address and a port in its range.
 async fn connect_from(server: &Server, locladdr: &str, address: &Address) -> io::Result<TcpStream> {
-    let (local_host, ports) = weir_channel::local_address(locladdr).map_err(io::Error::other)?;
+    let (local_host, ports) = weir_wire::local_address(locladdr).map_err(io::Error::other)?;
     let locals: Vec<IpAddr> = match local_host {
         "" => vec![Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()],
         host => lookup_host((host, 0)).await?.map(|local| local.ip()).collect(),

@@ -1,16 +1,19 @@
 //! A `Session` inside the queue manager, for an application's connection or a channel.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::time::timeout;
 use weir_channel::{ChannelSession, Synced};
-use weir_engine::{Caller, ConnectionId, Engine, Fetch, Fetched, Outcome, Ticket};
+use weir_engine::{Caller, ConnectionId, Engine, Fetch, Fetched, Origin, Outcome, Ticket};
 use weir_objects::Object;
 use weir_types::headers::Addressed;
 use weir_types::sequence::{Progress, SenderKey, SenderState, StoreId};
-use weir_types::{Answer, Call, GetOptions, GetRequest, Handle, Id, MqResult, Name, Reason, Session};
+use weir_types::{
+    Answer, Call, GetOptions, GetRequest, Handle, Id, Message, MqError, MqResult, Name, Reason, Session,
+};
 
 use crate::hub::Hub;
 
@@ -19,17 +22,40 @@ pub struct LocalSession {
     hub: Arc<Hub>,
     id: ConnectionId,
     woken: Arc<Notify>,
+    interrupted: Arc<AtomicBool>,
     ticket: Ticket,
 }
 
 impl LocalSession {
     pub fn connect(hub: &Arc<Hub>, caller: Caller) -> MqResult<Self> {
         let (id, woken) = hub.connect(caller)?;
-        Ok(Self { hub: Arc::clone(hub), id, woken, ticket: Ticket::default() })
+        Ok(Self { hub: Arc::clone(hub), id, woken, interrupted: Arc::default(), ticket: Ticket::default() })
     }
 
     pub fn id(&self) -> ConnectionId {
         self.id
+    }
+
+    /// What it returns ends the wait of the next get.
+    pub fn interrupter(&self) -> impl Fn() + use<> {
+        let (interrupted, woken) = (Arc::clone(&self.interrupted), Arc::clone(&self.woken));
+        interrupted.store(false, Relaxed);
+        move || {
+            interrupted.store(true, Relaxed);
+            woken.notify_one();
+        }
+    }
+
+    /// Also says who really put the message.
+    pub async fn get_with_origin(
+        &mut self,
+        handle: Handle,
+        request: GetRequest,
+    ) -> MqResult<(Message, Origin)> {
+        self.until_durable().await;
+        let fetch = self.fetch(handle, request).await?.messages.remove(0);
+        let origin = fetch.content.as_ref().expect("it has been read").origin.clone();
+        Ok((fetch.into_got().expect("it has been read").message, origin))
     }
 
     async fn until_durable(&self) {
@@ -49,24 +75,32 @@ impl LocalSession {
 
     async fn wait(&self, limit: Duration) -> MqResult<Fetched> {
         let served = async {
-            self.woken.notified().await;
-            while self.hub.with(|engine| engine.is_waiting(self.id)) {
+            while !self.interrupted.load(Relaxed) {
                 self.woken.notified().await;
+                if !self.hub.with(|engine| engine.is_waiting(self.id)) {
+                    return;
+                }
             }
         };
         // A wait that runs out is told so by the engine, which may have served it just in time.
         let _ = timeout(limit, served).await;
-        self.hub.with(|engine| engine.end_wait(self.id)).expect("the get was waiting")
+        match self.hub.with(|engine| engine.end_wait(self.id)).expect("the get was waiting") {
+            Err(error) if error.reason == Reason::NO_MSG_AVAILABLE && self.interrupted.load(Relaxed) => {
+                Err(Reason::CALL_INTERRUPTED.because("the wait was interrupted"))
+            }
+            ended => ended,
+        }
     }
 
-    async fn answer_get(&mut self, handle: Handle, request: GetRequest) -> MqResult<Answer> {
+    /// At least one message, and each with its content.
+    async fn fetch(&mut self, handle: Handle, request: GetRequest) -> MqResult<Fetched> {
         if request.commits_first {
             self.enter(Call::Commit).0?;
             self.until_durable().await;
         }
         loop {
             let mut fetched = match self.enter(Call::Get(handle, request.clone())).0? {
-                Outcome::Answer(answer) => return Ok(answer),
+                Outcome::Answer(_) => unreachable!("a get fetches or waits"),
                 Outcome::Fetched(fetched) => fetched,
                 Outcome::Waiting => self.wait(request.wait).await?,
             };
@@ -83,10 +117,10 @@ impl LocalSession {
             if fetched.asks_for_reports() {
                 self.hub.with(|engine| engine.report_deliveries(self.id, &mut fetched));
             }
-            let messages: Vec<_> = fetched.messages.into_iter().filter_map(Fetch::into_got).collect();
             // A browsed message may have been taken while it was being read.
-            if !messages.is_empty() {
-                return Ok(Answer::Got { messages, unconfirmed: fetched.unconfirmed });
+            fetched.messages.retain(|fetch| fetch.content.is_some());
+            if !fetched.messages.is_empty() {
+                return Ok(fetched);
             }
         }
     }
@@ -111,7 +145,11 @@ impl Session for LocalSession {
             self.until_durable().await;
         }
         if let Call::Get(handle, request) = call {
-            return self.answer_get(handle, request).await;
+            let Fetched { messages, unconfirmed } = self.fetch(handle, request).await?;
+            return Ok(Answer::Got {
+                messages: messages.into_iter().filter_map(Fetch::into_got).collect(),
+                unconfirmed,
+            });
         }
         let (outcome, is_backlogged) = self.enter(call);
         if is_answered || is_backlogged {
@@ -150,18 +188,22 @@ impl ChannelSession for LocalSession {
         }
     }
 
-    fn set_aside(&mut self, addressed: &Addressed, reason: i32, use_dlq: bool) -> MqResult<()> {
-        self.hub.with(|engine| engine.set_aside(self.id, addressed, reason, use_dlq))?;
+    fn set_aside(&mut self, addressed: &Addressed, why: &MqError, use_dlq: bool) -> MqResult<()> {
+        self.hub.with(|engine| engine.set_aside(self.id, addressed, why.reason.0, use_dlq))?;
         let Addressed { queue, qmgr, message } = addressed;
-        let (id, reason) = (message.descriptor.message_id, Reason(reason));
+        let id = message.descriptor.message_id;
         crate::log::refusal(format_args!(
-            "AMQ9544E: Message {id} for {queue} at {qmgr} was not put to its destination: {reason}."
+            "AMQ9544E: Message {id} for {queue} at {qmgr} was not put to its destination: {why}."
         ));
         Ok(())
     }
 
     fn count_discard(&mut self) {
         self.hub.with(Engine::count_discard);
+    }
+
+    fn set_partner(&mut self, partner: Name) {
+        self.hub.with(|engine| engine.set_partner(self.id, partner));
     }
 
     fn count_batch(&mut self, messages: u64, bytes: u64, is_full: bool) {

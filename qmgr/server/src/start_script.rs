@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use weir_engine::{Issuer, Via};
+use weir_engine::{Issuer, Origin, Via};
 use weir_mqsc::Script;
 
 use crate::Folder;
@@ -44,7 +44,7 @@ fn scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn run_script(host: &ServerHost, path: &Path) -> io::Result<()> {
-    let issuer = Issuer { user: host.0.owner.to_string(), via: Via::Start };
+    let issuer = Issuer { origin: Origin::User(host.0.accounts.owner.clone()), via: Via::Start };
     for statement in Script::new(File::open(path)?).commands() {
         let statement = statement?;
         let failure = match statement.parse() {

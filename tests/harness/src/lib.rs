@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use tempfile::TempDir;
-use weir_client::{Connection, Home};
+use weir_client::{Connection, Connector, Home};
 
 /// Far longer than anything should take: it only keeps a failing test from hanging.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -158,7 +158,11 @@ impl Qmgr {
 
     #[track_caller]
     pub fn connect(&self) -> Connection {
-        Connection::connect_in(self.site.home(), &self.name).unwrap()
+        self.connector().connect().unwrap()
+    }
+
+    pub fn connector(&self) -> Connector {
+        Connector::new(&self.name).home(self.site.home())
     }
 
     /// Every command must succeed.

@@ -19,7 +19,7 @@ use std::time::Duration;
 use anstream::eprintln;
 use anyhow::{Context, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use weir_client::{Connection, Home, MqError, Name, Reason};
+use weir_client::{Connection, Connector, MqError, Name, Reason};
 
 use file_name::FileName;
 use output::{Existing, Output};
@@ -88,19 +88,19 @@ pub struct Dmpmqmsg {
 
 impl Dmpmqmsg {
     /// Returns the exit code.
-    pub fn run(self, home: &Home) -> anyhow::Result<u8> {
-        let Err(error) = self.transfer(home) else { return Ok(0) };
+    pub fn run(self, connector: &Connector) -> anyhow::Result<u8> {
+        let Err(error) = self.transfer(connector) else { return Ok(0) };
         eprintln!("dmpmqmsg: {error:#}");
         let reason = error.downcast_ref::<MqError>().map_or(FILE_SYSTEM_ERROR, |error| error.reason);
         // A multiple of 256 must not pass for success.
         Ok((reason.0 as u8).max(1))
     }
 
-    fn transfer(&self, home: &Home) -> anyhow::Result<()> {
+    fn transfer(&self, connector: &Connector) -> anyhow::Result<()> {
         let Plan { layout, from_file, to_file } =
             self.plan().map_err(|error| Reason::OPTIONS_ERROR.because(format!("{error:#}")))?;
         let needs_qmgr = self.source_queue().or(self.put_to).is_some();
-        let connection = needs_qmgr.then(|| Connection::connect_in(home, &self.qmgr)).transpose()?;
+        let connection = needs_qmgr.then(|| connector.to(&self.qmgr).connect()).transpose()?;
         let source = match (connection.as_ref().zip(self.source_queue()), from_file) {
             (Some((connection, name)), _) => {
                 Source::Queue(Queue::open(connection, name, self.remove_from.is_some(), &self.selection)?)

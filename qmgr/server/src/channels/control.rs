@@ -7,7 +7,7 @@ use weir_engine::ChannelIntent;
 use weir_objects::{Attr, Command, Kind, MessageId, Notice, Object, Parameter, Value, Verb};
 
 use super::events::{self, Event};
-use super::{Instance, check_protections, end};
+use super::{Instance, end};
 use crate::{Server, sending};
 
 type Outcome = Result<MessageId, Notice>;
@@ -43,7 +43,9 @@ fn start(server: &Arc<Server>, command: &Command, channel: &Object) -> Outcome {
     match channel.kind() {
         Kind::Svr if channel.is_default(Attr::CONNAME) => {}
         Kind::Sdr | Kind::Svr => {
-            check_protections(server, channel)
+            server
+                .keyring
+                .for_channel(&server.qmgr(), Some(channel))
                 .map_err(|error| MessageId::ChannelCannotRun.with(format!("{error}.")))?;
             if !sending::start(server, name) {
                 let retrying = server
@@ -74,9 +76,7 @@ async fn stop(server: &Arc<Server>, command: &Command, channel: &Object) -> Outc
         address
             .as_ref()
             .is_none_or(|address| partner.as_ref().is_some_and(|partner| partner.address == *address))
-            && qmgr
-                .as_ref()
-                .is_none_or(|qmgr| partner.as_ref().is_some_and(|partner| partner.peer.qmgr.as_str() == qmgr))
+            && qmgr.as_ref().is_none_or(|qmgr| instance.status.lock().partner.as_str() == qmgr)
     };
     let instances: Vec<_> = server.channels.named(name).into_iter().filter(is_picked).collect();
     let stays_stopped =

@@ -2,6 +2,7 @@
 
 use weir_engine::EventQueue;
 use weir_objects::Attr;
+use weir_security::admission::{Arrival, Ground};
 use weir_types::pcf::{Data, Field, selector};
 use weir_types::{Name, Reason};
 
@@ -20,28 +21,58 @@ pub enum Event {
     Started,
     Stopped(Ending, String),
     StoppedByUser,
-    BlockedAddress,
-    BlockedByRule { only_warns: bool },
+    BlockedAddress {
+        only_warns: bool,
+    },
+    /// With its MQRQ_ value, and the user.
+    Blocked {
+        qualifier: i32,
+        only_warns: bool,
+        user: String,
+    },
     HandshakeFailed,
 }
 
 const HANDSHAKE_ERROR: i32 = 13;
 const BLOCKED_ADDRESS: i32 = 21;
-const BLOCKED_NO_ACCESS: i32 = 23;
+
+fn blocked(ground: Ground, only_warns: bool, user: &str) -> Option<Event> {
+    let qualifier = match ground {
+        Ground::BlockedUser => 22,
+        Ground::NoAccess | Ground::Unproved => 23,
+        Ground::Instances => 26,
+        Ground::InstancesOfClient => 27,
+        Ground::Tls => return Some(Event::HandshakeFailed),
+        Ground::Definition | Ground::Password => return None,
+    };
+    Some(Event::Blocked { qualifier, only_warns, user: user.into() })
+}
+
+pub fn raise_refusal(server: &Server, arrival: &Arrival, ground: Ground, user: &str) {
+    if let Some(event) = blocked(ground, false, user) {
+        raise(server, event, arrival.name, &arrival.address.to_string());
+    }
+}
+
+/// For the rules with WARN(YES) that a caller met.
+pub fn warn(server: &Server, arrival: &Arrival, warnings: &[(Ground, String)]) {
+    for (ground, cause) in warnings {
+        let (name, address) = (arrival.name, arrival.address.to_string());
+        crate::log::refusal(format_args!("Channel {name} was called from {address}, and {cause}."));
+        blocked(*ground, true, "").into_iter().for_each(|event| raise(server, event, name, &address));
+    }
+}
 
 /// `channel` is blank if the caller never got as far as naming one.
 pub fn raise(server: &Server, event: Event, channel: Name, address: &str) {
+    let blocking =
+        |only_warns| if only_warns { Reason::CHANNEL_BLOCKED_WARNING } else { Reason::CHANNEL_BLOCKED };
     let (reason, qualifier, is_routine) = match event {
         Event::Started => (Reason::CHANNEL_STARTED, None, true),
         Event::Stopped(ending, _) => (Reason::CHANNEL_STOPPED, Some(ending as i32), ending == Ending::Normal),
         Event::StoppedByUser => (Reason::CHANNEL_STOPPED_BY_USER, Some(Ending::Disabled as i32), false),
-        Event::BlockedAddress => (Reason::CHANNEL_BLOCKED, Some(BLOCKED_ADDRESS), false),
-        Event::BlockedByRule { only_warns: false } => {
-            (Reason::CHANNEL_BLOCKED, Some(BLOCKED_NO_ACCESS), false)
-        }
-        Event::BlockedByRule { only_warns: true } => {
-            (Reason::CHANNEL_BLOCKED_WARNING, Some(BLOCKED_NO_ACCESS), false)
-        }
+        Event::BlockedAddress { only_warns } => (blocking(only_warns), Some(BLOCKED_ADDRESS), false),
+        Event::Blocked { qualifier, only_warns, .. } => (blocking(only_warns), Some(qualifier), false),
         Event::HandshakeFailed => (Reason::CHANNEL_SSL_ERROR, Some(HANDSHAKE_ERROR), false),
     };
     let mut fields: Vec<Field> = qualifier
@@ -52,11 +83,11 @@ pub fn raise(server: &Server, event: Event, channel: Name, address: &str) {
         (selector::CHANNEL_NAME, Data::padded(channel.as_str(), 20)),
         (selector::CONNECTION_NAME, Data::padded(address, 264)),
     ]);
-    if let Event::Stopped(_, cause) = event
-        && !cause.is_empty()
-    {
-        fields.push((selector::AUX_ERROR_DATA, Data::Text(cause)));
-    }
+    fields.extend(match event {
+        Event::Stopped(_, cause) if !cause.is_empty() => Some((selector::AUX_ERROR_DATA, Data::Text(cause))),
+        Event::Blocked { user, .. } if !user.is_empty() => Some((selector::CLIENT_USER_ID, Data::Text(user))),
+        _ => None,
+    });
     let switch = if reason == Reason::CHANNEL_SSL_ERROR { Attr::SSLEV } else { Attr::CHLEV };
     server.hub.with(|engine| {
         if engine.wants_events(switch) && (!is_routine || engine.qmgr_object().is(switch, "ENABLED")) {

@@ -12,24 +12,26 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use weir_channel::{ChannelError, State, StatusCell};
-use weir_engine::{Caller, Engine, Origin};
+use weir_engine::{Caller, ChannelIntent, Engine, Origin};
 use weir_objects::{Attr, Class, Key, Kind, Object};
-use weir_security::Peer;
+use weir_tls::Link;
 use weir_types::{Name, Text};
 
 pub use control::control;
 pub use status::statuses;
 
 use crate::Server;
+use crate::applications::Limits;
 
 #[derive(Default)]
 pub struct Channels {
-    instances: Mutex<Vec<Arc<Instance>>>,
+    /// By name, and then in the order they came.
+    instances: Mutex<BTreeMap<(Name, u64), Arc<Instance>>>,
     /// Why a channel that is no longer running stopped.
     pub last_errors: Mutex<BTreeMap<Name, String>>,
 }
 
-/// One run of a channel. A receiver has one for each partner.
+/// One run of a channel. A receiver has one for each partner, and a SVRCONN for each client.
 pub struct Instance {
     pub name: Name,
     pub started: Timestamp,
@@ -41,12 +43,44 @@ pub struct Instance {
     pub kill: CancellationToken,
     /// Cuts a retry's pause short.
     pub hurry: Notify,
+    /// The partner's certificate is no longer trusted.
+    pub disowned: Notify,
     ended: CancellationToken,
+}
+
+impl Instance {
+    pub async fn while_trusted(
+        &self,
+        session: impl Future<Output = Result<(), ChannelError>>,
+    ) -> Result<(), ChannelError> {
+        tokio::select! {
+            biased;
+            () = self.disowned.notified() => Err(ChannelError::Definition("the partner is no longer trusted".into())),
+            ended = session => ended,
+        }
+    }
+
+    pub async fn told_to_end(&self) {
+        tokio::select! {
+            () = self.stop.cancelled() => {}
+            () = self.kill.cancelled() => {}
+            () = self.disowned.notified() => {}
+        }
+    }
+
+    pub fn is_client(&self) -> bool {
+        self.partner.lock().as_ref().is_some_and(|partner| partner.client.is_some())
+    }
 }
 
 #[derive(Clone)]
 pub struct Partner {
-    pub peer: Peer,
+    /// `None` for a client in clear.
+    pub link: Option<Link>,
+    /// MCAUSER
+    pub user: String,
+    /// A client's program, and what was agreed with it.
+    pub client: Option<(Text<28>, Limits)>,
     /// As CONNAME shows it.
     pub address: String,
 }
@@ -54,12 +88,13 @@ pub struct Partner {
 /// Lists its instance for as long as it lives.
 pub struct Registration {
     server: Arc<Server>,
+    number: u64,
     pub instance: Arc<Instance>,
 }
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        self.server.channels.instances.lock().retain(|listed| !Arc::ptr_eq(listed, &self.instance));
+        self.server.channels.instances.lock().remove(&(self.instance.name, self.number));
         self.instance.ended.cancel();
     }
 }
@@ -68,10 +103,12 @@ impl Channels {
     /// A sender has no partner yet, and only one instance: a second gets `None`.
     pub fn register(server: &Arc<Server>, name: Name, partner: Option<Partner>) -> Option<Registration> {
         let mut instances = server.channels.instances.lock();
-        if partner.is_none() && instances.iter().any(|instance| instance.name == name) {
+        let last = instances.range((name, 0)..=(name, u64::MAX)).next_back().map(|(&(_, number), _)| number);
+        let is_inbound = partner.is_some();
+        if !is_inbound && last.is_some() {
             return None;
         }
-        let (status, stop, kill, hurry, ended) = Default::default();
+        let (status, stop, kill, hurry, disowned, ended) = Default::default();
         let instance = Arc::new(Instance {
             name,
             started: Timestamp::now(),
@@ -80,18 +117,36 @@ impl Channels {
             stop,
             kill,
             hurry,
+            disowned,
             ended,
         });
-        instances.push(Arc::clone(&instance));
-        Some(Registration { server: Arc::clone(server), instance })
+        let number = last.map_or(0, |last| last + 1);
+        instances.insert((name, number), Arc::clone(&instance));
+        drop(instances);
+        // Only now that it is listed can a STOP not slip past it.
+        if is_inbound && server.hub.with(|engine| engine.channel_intent(name)) == ChannelIntent::Stopped {
+            instance.stop.cancel();
+        }
+        Some(Registration { server: Arc::clone(server), number, instance })
     }
 
     pub fn all(&self) -> Vec<Arc<Instance>> {
-        self.instances.lock().clone()
+        self.instances.lock().values().cloned().collect()
     }
 
     pub fn named(&self, name: Name) -> Vec<Arc<Instance>> {
-        self.instances.lock().iter().filter(|instance| instance.name == name).cloned().collect()
+        self.instances
+            .lock()
+            .range((name, 0)..=(name, u64::MAX))
+            .map(|(_, instance)| Arc::clone(instance))
+            .collect()
+    }
+
+    pub fn addresses(&self, name: Name) -> Vec<String> {
+        self.named(name)
+            .iter()
+            .filter_map(|instance| Some(instance.partner.lock().as_ref()?.address.clone()))
+            .collect()
     }
 
     pub fn is_running(&self, name: Name) -> bool {
@@ -120,37 +175,7 @@ pub fn xmitq<'a>(engine: &'a Engine, channel: &Object) -> Option<&'a Object> {
     (queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ")).then_some(queue)
 }
 
-/// Refuses a channel that is meant to be guarded by something that Weir lacks.
-pub fn check_protections(server: &Server, channel: &Object) -> Result<(), ChannelError> {
-    let qmgr = server.hub.with(|engine| Arc::clone(engine.qmgr_object()));
-    // On IBM MQ the queue manager's TLS settings guard only the channels that set SSLCIPH.
-    for object in [channel].into_iter().chain((!channel.is_default(Attr::SSLCIPH)).then_some(&*qmgr)) {
-        for &(attr, _) in object.kind().attributes() {
-            if let Some(lack) = object.lacking_protection(attr) {
-                return Err(ChannelError::Definition(format!(
-                    "{attr} is set on {}, and {lack}",
-                    object.name()
-                )));
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn check_peer(channel: &Object, peer: &Peer) -> Result<(), ChannelError> {
-    if peer.subject_matches(channel.text(Attr::SSLPEER)) {
-        return Ok(());
-    }
-    Err(ChannelError::Definition(format!(
-        "the certificate of {:?} does not match the SSLPEER of {}",
-        peer.subject,
-        channel.name()
-    )))
-}
-
-/// Whatever a channel's agent puts has a partner's authority, at the sending end too: what it sets
-/// aside there may have come from one.
-pub fn agent(channel: Name, partner: Name, address: String) -> Caller {
+pub fn agent(channel: Name, origin: Origin, address: String) -> Caller {
     let (application, process_id) = (Text::new("weir channel"), std::process::id());
-    Caller { origin: Origin::Partner(partner), application, process_id, channel: Some((channel, address)) }
+    Caller { origin, application, process_id, channel: Some((channel, address)), is_application: false }
 }

@@ -4,6 +4,8 @@ use weir_channel::{State, Status};
 use weir_engine::{ChannelIntent, Engine};
 use weir_objects::{Attr, Average, Class, Kind, Object};
 
+use weir_tls::{CipherSpec, Link};
+
 use super::{Instance, Partner};
 use crate::Server;
 
@@ -18,9 +20,9 @@ pub fn statuses(server: &Server) -> Vec<Object> {
             let name = channel.object_name();
             let before = statuses.len();
             statuses.extend(
-                instances
+                instances[instances.partition_point(|instance| instance.name < name)..]
                     .iter()
-                    .filter(|instance| instance.name == name)
+                    .take_while(|instance| instance.name == name)
                     .map(|instance| running(engine, channel, instance)),
             );
             if statuses.len() == before && engine.channel_intent(name) == ChannelIntent::Stopped {
@@ -81,14 +83,8 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
         object.set(Attr::SHORTRTS, status.retries.short_left);
         object.set(Attr::LONGRTS, status.retries.long_left);
     }
-    if let Some(Partner { peer, address }) = partner {
-        object = object
-            .with(Attr::CONNAME, address)
-            .with(Attr::RQMNAME, peer.qmgr)
-            .with_word(Attr::SECPROT, peer.protocol)
-            .with(Attr::SSLCIPH, peer.cipher)
-            .with(Attr::SSLPEER, peer.subject)
-            .with(Attr::SSLCERTI, peer.issuer);
+    if let Some(partner) = partner {
+        object = with_partner(object.with(Attr::RQMNAME, status.partner), partner);
     }
     if let Some(terms) = status.terms {
         object = object
@@ -129,4 +125,23 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
         .with(Attr::BUFSRCVD, status.frames_received)
         .with(Attr::BYTSSENT, status.bytes_sent)
         .with(Attr::BYTSRCVD, status.bytes_received)
+}
+
+fn with_partner(status: Object, Partner { link, address, user, client }: Partner) -> Object {
+    let mut status = status.with(Attr::CONNAME, address).with(Attr::MCAUSER, user);
+    status = status.with_word(Attr::SECPROT, link.as_ref().map_or("NONE", Link::protocol));
+    status.set(Attr::SSLCIPH, link.as_ref().map(|link| CipherSpec::name_of(link.suite)).unwrap_or_default());
+    if let Some(peer) = link.and_then(|link| link.peer) {
+        status = status
+            .with(Attr::SSLPEER, peer.subject.to_string())
+            .with(Attr::SSLCERTI, peer.issuer.to_string());
+    }
+    match client {
+        Some((application, limits)) => status
+            .with(Attr::RAPPLTAG, application.to_string())
+            .with(Attr::HBINT, limits.heartbeat_seconds)
+            .with(Attr::CURSHCNV, 1)
+            .with(Attr::MAXSHCNV, 1),
+        None => status,
+    }
 }
