@@ -84,7 +84,7 @@ fn order(body: &[u8]) -> Message {
         original_length: 900,
         ..Descriptor::DEFAULT
     };
-    Message { descriptor, body: body.to_vec().into() }
+    Message::described(descriptor, body.to_vec())
 }
 
 const ORDER_LINES: &str = "A VER 2\nA RPT 128\nA MST 1\nA EXP -1\nA FDB 65536\nA ENC 273\nA CCS 819

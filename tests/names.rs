@@ -11,6 +11,7 @@ fn open_at(connection: &Connection, queue: &str, qmgr: &str, options: OpenOption
 
 fn open_model(connection: &Connection, model: &str, dynamic_name: &str) -> MqResult<Object> {
     let target = Target::Queue {
+        selector: String::new(),
         name: model.parse().unwrap(),
         qmgr: Name::BLANK,
         dynamic_name: Some(dynamic_name.into()),

@@ -20,6 +20,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("mqi/client", "weir-client"),
     ("mqi/wire", "weir-wire"),
     ("mqi/tls", "weir-tls"),
+    ("mqi/selector", "weir-selector"),
     ("mqi/types", "weir-types"),
 ];
 

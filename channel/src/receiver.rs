@@ -204,7 +204,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
             let put = Call::Put(
                 target,
                 addressed.message.clone(),
-                PutOptions::SYNCPOINT | PutOptions::SET_ALL_CONTEXT,
+                (PutOptions::SYNCPOINT | PutOptions::SET_ALL_CONTEXT).into(),
             );
             let Err(error) = self.session.call(put).await else { break };
             let may_pass =

@@ -152,7 +152,7 @@ impl Putter {
             body.len() <= MESSAGE_BYTES_MAX,
             Reason::DATA_LENGTH_ERROR.because("a message has at most 100 MiB")
         );
-        let mut message = Message { descriptor: self.descriptor, body: body.into() };
+        let mut message = Message::described(self.descriptor, body);
         let options = PutOptions::SYNCPOINT | PutOptions::FAIL_IF_QUIESCING;
         let mut put = self.queue.put_with(&mut message, options);
         // Our own uncommitted messages may be what is in the way.

@@ -81,6 +81,7 @@ impl Arguments {
             text.parse().map_err(|error| Reason::UNKNOWN_OBJECT_NAME.because(format!("{error}")))
         };
         let target = Target::Queue {
+            selector: String::new(),
             name: name(&self.queue)?,
             qmgr: name(&self.target_qmgr)?,
             dynamic_name: self.dynamic_name.clone(),
@@ -114,6 +115,7 @@ impl Arguments {
                 work(&connection, &queue)?;
                 queue
                     .close(CloseOptions::from_bits_retain(self.close_options))
+                    .map(drop)
                     .or_else(|error| failed("MQCLOSE", &error))?;
             }
             Err(error) => {

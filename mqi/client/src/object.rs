@@ -62,11 +62,9 @@ impl Object {
         block_on(self.session.lock().call(Call::Set(self.opened.handle, values))).map(drop)
     }
 
-    /// If this fails the object stays open.
-    pub fn close(&mut self, options: CloseOptions) -> MqResult<()> {
-        block_on(self.session.lock().close(self.opened.handle, options))?;
-        self.closed = true;
-        Ok(())
+    /// Returns any warning. If it fails the object stays open.
+    pub fn close(&mut self, options: CloseOptions) -> MqResult<Option<Reason>> {
+        block_on(self.session.lock().close(self.opened.handle, options)).inspect(|_| self.closed = true)
     }
 }
 

@@ -16,9 +16,11 @@ impl<'a> Subject<'a> {
         match expression {
             Expression::Literal(value) => value.into(),
             Expression::Field(field) => field.value(self),
-            Expression::Arithmetic(first, rest) => rest
-                .iter()
-                .fold(self.value(first), |result, (operator, next)| result.combine(*operator, &self.value(next))),
+            Expression::Arithmetic(first, rest) => {
+                rest.iter().fold(self.value(first), |result, (operator, next)| {
+                    result.combine(*operator, &self.value(next))
+                })
+            }
             condition => self.truth(condition).map_or(Value::Null, Value::Boolean),
         }
     }
@@ -44,7 +46,11 @@ impl<'a> Subject<'a> {
             Expression::And(parts) => settled_by(false, parts.iter().map(|part| self.truth(part))),
             Expression::Or(parts) => settled_by(true, parts.iter().map(|part| self.truth(part))),
             Expression::Literal(_) | Expression::Field(_) | Expression::Arithmetic(..) => {
-                if let Value::Boolean(truth) = self.value(expression) { Some(truth) } else { None }
+                if let Value::Boolean(truth) = self.value(expression) {
+                    Some(truth)
+                } else {
+                    None
+                }
             }
         }
     }

@@ -27,9 +27,9 @@ impl Expression {
     /// JMS writes an id as `'ID:'` and hexadecimal, which stands for the descriptor's bytes.
     pub fn comparison(left: Self, comparison: Comparison, right: Self) -> Self {
         let by_id = match (&left, &right) {
-            (Self::Field(field), Self::Literal(PropertyValue::String(text))) => field.as_id().zip(
-                text.strip_prefix("ID:").and_then(|digits| Id::from_bytes(&hex::decode(digits).ok()?)),
-            ),
+            (Self::Field(field), Self::Literal(PropertyValue::String(text))) => field
+                .as_id()
+                .zip(text.strip_prefix("ID:").and_then(|digits| Id::from_bytes(&hex::decode(digits).ok()?))),
             _ => None,
         };
         let (left, right) =
@@ -56,7 +56,9 @@ impl Expression {
         match self {
             Self::Literal(_) => true,
             Self::Field(_) => false,
-            Self::Arithmetic(first, rest) => first.is_constant() && rest.iter().all(|(_, it)| it.is_constant()),
+            Self::Arithmetic(first, rest) => {
+                first.is_constant() && rest.iter().all(|(_, it)| it.is_constant())
+            }
             Self::Compare(first, rest) => first.is_constant() && rest.iter().all(|(_, it)| it.is_constant()),
             Self::In(inner, _) | Self::Like(inner, _) | Self::IsNull(inner) | Self::Not(inner) => {
                 inner.is_constant()
@@ -69,10 +71,13 @@ impl Expression {
     pub fn can_be(&self, truth: bool) -> bool {
         match (self, truth) {
             (Self::Not(inner), _) => inner.can_be(!truth),
-            (Self::And(parts), true) | (Self::Or(parts), false) => parts.iter().all(|part| part.can_be(truth)),
+            (Self::And(parts), true) | (Self::Or(parts), false) => {
+                parts.iter().all(|part| part.can_be(truth))
+            }
             (Self::And(parts) | Self::Or(parts), _) => parts.iter().any(|part| part.can_be(truth)),
             _ if self.is_constant() => {
-                Subject { descriptor: &Descriptor::DEFAULT, properties: &Properties::NONE }.truth(self) == Some(truth)
+                Subject { descriptor: &Descriptor::DEFAULT, properties: &Properties::NONE }.truth(self)
+                    == Some(truth)
             }
             _ => true,
         }
@@ -85,7 +90,8 @@ impl Expression {
             Self::Compare(left, tests) => (&**left, &tests[..]),
             _ => return None,
         };
-        let (Self::Field(field), [(Comparison::Equal, Self::Literal(PropertyValue::Bytes(bytes)))]) = (left, tests)
+        let (Self::Field(field), [(Comparison::Equal, Self::Literal(PropertyValue::Bytes(bytes)))]) =
+            (left, tests)
         else {
             return None;
         };

@@ -39,7 +39,9 @@ impl Field {
         let property = self.property.as_ref().and_then(|name| subject.properties.get(name));
         match (property.map(Value::from), self.read) {
             // JMS's own folder does not say the types of its numbers.
-            (Some(Value::Text(text)), Some(read)) if matches!(read(subject.descriptor), Value::Integer(_)) => {
+            (Some(Value::Text(text)), Some(read))
+                if matches!(read(subject.descriptor), Value::Integer(_)) =>
+            {
                 text.parse().map_or(Value::Null, Value::Integer)
             }
             (Some(value), _) => value,
@@ -104,7 +106,9 @@ fn descriptor_field(field: &str) -> Option<Read> {
 fn jms_header(header: &str) -> Option<(Read, bool)> {
     let read: Read = match header {
         "JMSCorrelationID" => |md| id(md.correlation_id),
-        "JMSDeliveryMode" => |md| Value::Text(if md.is_persistent() { "PERSISTENT" } else { "NON_PERSISTENT" }.into()),
+        "JMSDeliveryMode" => {
+            |md| Value::Text(if md.is_persistent() { "PERSISTENT" } else { "NON_PERSISTENT" }.into())
+        }
         "JMSMessageID" => |md| id(md.message_id),
         "JMSPriority" => |md| number(md.priority),
         "JMSRedelivered" => |md| Value::Boolean(md.backout_count > 0),

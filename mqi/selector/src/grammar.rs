@@ -113,7 +113,8 @@ fn comparison(input: &str) -> Parsed<'_, Comparison> {
 
 fn between(input: &str, depth: usize, left: Expression) -> Parsed<'_, Expression> {
     let bound = || cut(move |input| sum(input, depth));
-    let (rest, (low, _, high)) = (bound(), expect(keyword("AND"), "AND is expected"), bound()).parse(input)?;
+    let (rest, (low, _, high)) =
+        (bound(), expect(keyword("AND"), "AND is expected"), bound()).parse(input)?;
     Ok((rest, Expression::Compare(left.into(), vec![(Comparison::AtLeast, low), (Comparison::AtMost, high)])))
 }
 
@@ -126,7 +127,8 @@ fn member(input: &str, left: Expression) -> Parsed<'_, Expression> {
 fn like(input: &str, left: Expression) -> Parsed<'_, Expression> {
     let character = expect(map_opt(string, |text| text.parse().ok()), "one quoted character is expected");
     let (rest, (text, escape)) =
-        (expect(string, "a quoted pattern is expected"), opt(preceded(keyword("ESCAPE"), character))).parse(input)?;
+        (expect(string, "a quoted pattern is expected"), opt(preceded(keyword("ESCAPE"), character)))
+            .parse(input)?;
     let pattern = glob::parse(&text, '%', '_', escape)
         .ok_or(Err::Failure(Fault(input.len(), "the escape must come before %, _ or itself")))?;
     Ok((rest, Expression::Like(left.into(), pattern)))
@@ -161,7 +163,8 @@ fn operand(input: &str, depth: usize) -> Parsed<'_, Expression> {
         return Ok((rest, Expression::Literal(value)));
     }
     if let Ok((inside, _)) = symbol("(").parse(input) {
-        return terminated(|input| nested(or, input, depth), expect(symbol(")"), "a ) is expected")).parse(inside);
+        return terminated(|input| nested(or, input, depth), expect(symbol(")"), "a ) is expected"))
+            .parse(inside);
     }
     if let Ok((after, sign)) = alt((value(1, symbol("+")), value(-1, symbol("-")))).parse(input) {
         let (rest, inner) = nested(operand, after, depth)?;
@@ -171,6 +174,7 @@ fn operand(input: &str, depth: usize) -> Parsed<'_, Expression> {
     }
     let (rest, name) = word(input)?;
     require(!KEYWORDS.iter().any(|own| own.eq_ignore_ascii_case(name)), input, "a keyword is out of place")?;
-    let field = Field::named(name).ok_or(Err::Failure(Fault(input.len(), "no property can have that name")))?;
+    let field =
+        Field::named(name).ok_or(Err::Failure(Fault(input.len(), "no property can have that name")))?;
     Ok((rest, Expression::Field(field)))
 }

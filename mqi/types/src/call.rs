@@ -4,25 +4,34 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{CloseOptions, Descriptor, GetOptions, Id, Message, Name, OpenOptions, PutOptions, Reason};
+use crate::{
+    AsyncStatus, CloseOptions, Descriptor, GetRequest, Got, Message, MqResult, Name, OpenOptions, Put,
+    PutOptions, PutRequest, PutTarget, Reason, Subscribe, Subscribed, Topic,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a put is the common case, and a box would cost it an allocation"
-)]
 pub enum Call {
     Open(Target, OpenOptions),
     Close(Handle, CloseOptions),
     /// With ASYNC_RESPONSE no answer is sent. A failure fails the unit of work, or else `Flush`.
-    Put(PutTarget, Message, PutOptions),
+    Put(PutTarget, Message, PutRequest),
+    /// A distribution list: the message goes to each target, with that target's descriptor in place
+    /// of its own. Some may fail while others succeed. It is always answered.
+    Distribute(Vec<(PutTarget, Descriptor)>, Message, PutRequest),
     Get(Handle, GetRequest),
+    /// Makes the first of these gets that has a message or fails, waiting this long for there to be one.
+    GetAny(Vec<(Handle, GetRequest)>, Duration),
     /// The caller holds what an answer marked `unconfirmed` brought, so it can be removed.
     Confirm,
     Commit,
     Backout,
     /// Waits for the asynchronous puts made outside syncpoint, and reports the first that failed.
     Flush,
+    /// MQSTAT
+    AsyncStatus,
+    Subscribe(Box<Subscribe>),
+    /// MQSUBRQ: sends a subscription the retained publications that it matches.
+    RequestPublications(Handle),
     Inquire(Handle, Vec<i32>),
     Set(Handle, Vec<(i32, AttributeValue)>),
     Disconnect,
@@ -30,22 +39,49 @@ pub enum Call {
 
 impl Call {
     pub fn is_answered(&self) -> bool {
-        !matches!(self, Self::Put(_, _, options) if options.contains(PutOptions::ASYNC_RESPONSE))
+        !matches!(self, Self::Put(_, _, request) if request.options.contains(PutOptions::ASYNC_RESPONSE))
+    }
+
+    pub fn may_wait(&self) -> bool {
+        matches!(self, Self::Get(..) | Self::GetAny(..))
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "as for Call")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a put is the common case, and a box would cost it an allocation"
+)]
 pub enum Answer {
     Done,
     Opened(Opened),
-    /// The descriptor as the queue manager completed it, and any warning.
-    Put(Descriptor, Option<Reason>),
+    Put(Put),
+    Distributed(Vec<MqResult<Put>>),
     Got {
         messages: Vec<Got>,
         unconfirmed: bool,
     },
+    /// Which of the gets it was, and that get's own answer.
+    GotAny(usize, Box<MqResult<Answer>>),
+    /// The call was made, with this warning.
+    Warning(Reason),
+    AsyncStatus(AsyncStatus),
+    Subscribed(Box<Subscribed>),
+    /// How many were sent.
+    Publications(u32),
     Attributes(Vec<AttributeValue>),
+}
+
+impl Answer {
+    /// For a close, an UNLOCK or MQINQ.
+    pub fn warning(&self) -> Option<Reason> {
+        let is_missing = |value: &AttributeValue| matches!(value, AttributeValue::NotApplicable { .. });
+        match self {
+            Self::Warning(reason) => Some(*reason),
+            Self::Attributes(values) if values.iter().any(is_missing) => Some(Reason::SELECTOR_NOT_FOR_TYPE),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -63,7 +99,11 @@ pub enum Target {
         dynamic_name: Option<String>,
         /// Opens it with this user's authority, for which the caller needs ALTUSR.
         alternate_user: Option<String>,
+        /// Gets and browses see only the messages that it matches. Empty for all.
+        selector: String,
     },
+    Topic(Topic),
+    Namelist(Name),
     Process(Name),
     Qmgr,
 }
@@ -74,25 +114,17 @@ impl Target {
     }
 
     pub fn queue_at(name: Name, qmgr: Name) -> Self {
-        Self::Queue { name, qmgr, dynamic_name: None, alternate_user: None }
+        Self::Queue { name, qmgr, dynamic_name: None, alternate_user: None, selector: String::new() }
     }
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum PutTarget {
-    Handle(Handle),
-    /// MQPUT1
-    Queue {
-        name: Name,
-        qmgr: Name,
-        /// As for an open.
-        alternate_user: Option<String>,
-    },
-}
-
-impl PutTarget {
-    pub fn queue_at(name: Name, qmgr: Name) -> Self {
-        Self::Queue { name, qmgr, alternate_user: None }
+    pub fn selection(name: Name, selector: &str) -> Self {
+        Self::Queue {
+            name,
+            qmgr: Name::BLANK,
+            dynamic_name: None,
+            alternate_user: None,
+            selector: selector.into(),
+        }
     }
 }
 
@@ -103,87 +135,31 @@ pub struct Opened {
     pub name: Name,
     pub resolved_queue: Name,
     pub resolved_qmgr: Name,
-}
-
-/// Which messages a get may return. Every part that is set must match.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Selection {
-    pub message_id: Id,
-    pub correlation_id: Id,
-    pub group_id: Id,
-    pub sequence_number: Option<i32>,
-    pub offset: Option<i32>,
-    pub token: Option<u128>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GetRequest {
-    pub options: GetOptions,
-    pub selection: Selection,
-    /// How long to wait for the first message. `Duration::MAX` has no end.
-    pub wait: Duration,
-    /// The size of the caller's buffer for each message.
-    pub bytes_max: u32,
-    /// Messages after the first are returned only if they are there already.
-    pub count_max: u32,
-    /// Commits the unit of work first, which saves a consumer a round trip. The commit has
-    /// succeeded unless the error is BACKED_OUT or CONNECTION_BROKEN.
-    pub commits_first: bool,
-}
-
-impl GetRequest {
-    pub fn new(options: GetOptions) -> Self {
-        Self {
-            options,
-            selection: Selection::default(),
-            wait: Duration::ZERO,
-            bytes_max: u32::MAX,
-            count_max: 1,
-            commits_first: false,
-        }
-    }
-
-    pub fn wait(self, wait: Duration) -> Self {
-        Self { wait, ..self }
-    }
-
-    pub fn after_commit(self) -> Self {
-        Self { commits_first: true, ..self }
-    }
-
-    pub fn message_id(mut self, id: Id) -> Self {
-        self.selection.message_id = id;
-        self
-    }
-
-    pub fn correlation_id(mut self, id: Id) -> Self {
-        self.selection.correlation_id = id;
-        self
-    }
-
-    pub fn bytes_max(self, bytes_max: u32) -> Self {
-        Self { bytes_max, ..self }
-    }
-}
-
-impl Default for GetRequest {
-    fn default() -> Self {
-        Self::new(GetOptions::empty())
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Got {
-    pub message: Message,
-    /// The length of the whole body, even if it was cut to `bytes_max`.
-    pub length: u32,
-    pub token: u128,
-    pub warning: Option<Reason>,
+    /// The whole topic string, if it is a topic or an alias of one.
+    pub topic: Option<String>,
+    /// DEFPRESP(ASYNC)
+    pub puts_asynchronously: bool,
+    /// Whether the open options and DEFREADA together ask for read-ahead.
+    pub reads_ahead: bool,
 }
 
 /// An attribute as MQINQ and MQSET see it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AttributeValue {
     Integer(i32),
+    /// From MQINQ it is padded with blanks to the attribute's length, and a list's names are joined.
     Text(String),
+    /// Another type of queue has it. The length is that of its text, or 0 for an integer.
+    NotApplicable {
+        length: u32,
+    },
+}
+
+impl AttributeValue {
+    pub fn trimmed(self) -> Self {
+        match self {
+            Self::Text(text) => Self::Text(text.trim_end_matches([' ', '\0']).into()),
+            other => other,
+        }
+    }
 }

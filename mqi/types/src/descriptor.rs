@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteArray;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use crate::{Id, Report, Text};
+use crate::{Id, MessageFlags, Report, Text};
 
 /// An MQMD of version 2. Its layout is the C structure's, which is also how it is sent and stored.
 #[derive(Clone, Copy, Debug, PartialEq, FromBytes, IntoBytes, Immutable, KnownLayout)]
@@ -87,6 +87,10 @@ impl Descriptor {
         Report::from_bits_retain(self.report)
     }
 
+    pub fn message_flags(&self) -> MessageFlags {
+        MessageFlags::from_bits_retain(self.flags)
+    }
+
     /// The group and segment fields, which version 1 lacks.
     pub fn version_2_bytes(&self) -> &[u8] {
         &self.as_bytes()[Self::VERSION_1_BYTES..]
@@ -155,6 +159,7 @@ pub mod application_type {
     pub const UNIX: i32 = 6;
     pub const QMGR: i32 = 7;
     pub const USER: i32 = 25;
+    pub const QMGR_PUBLISH: i32 = 26;
 }
 
 pub mod feedback {
@@ -175,4 +180,5 @@ pub mod format {
     pub const DEAD_LETTER: Text<8> = Text::new("MQDEAD");
     pub const TRIGGER: Text<8> = Text::new("MQTRIG");
     pub const EXTENSION: Text<8> = Text::new("MQHMDE");
+    pub const RFH2: Text<8> = Text::new("MQHRF2");
 }

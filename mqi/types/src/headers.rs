@@ -2,6 +2,7 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use crate::convert::{Form, UTF_8};
 use crate::{Descriptor, Message, Name, PutStamp, Text, format};
 
 /// A message and the place it is going to.
@@ -40,25 +41,60 @@ const TRANSMISSION_ID: Text<4> = Text::new("XQH");
 const EXTENSION_ID: Text<4> = Text::new("MDE");
 const _: () = assert!(size_of::<TransmissionHeader>() == 428 && size_of::<DescriptorExtension>() == 72);
 
+/// What a get with an MQMD of version 1 adds to the data, if the message uses the rest.
+pub const EXTENSION_BYTES: usize = size_of::<DescriptorExtension>();
+
+/// An MQMDE if one is needed, and the version 1 descriptor to go before it.
+fn extension_of(original: &Descriptor) -> (Descriptor, Option<DescriptorExtension>) {
+    let mut short = Descriptor { version: 1, ..*original };
+    let extension = original.uses_version_2().then(|| {
+        (short.format, short.encoding) = (format::EXTENSION, Descriptor::NATIVE_ENCODING);
+        short.ccsid = UTF_8;
+        short.as_mut_bytes()[Descriptor::VERSION_1_BYTES..]
+            .copy_from_slice(Descriptor::DEFAULT.version_2_bytes());
+        DescriptorExtension {
+            structure_id: EXTENSION_ID,
+            version: 2,
+            length: EXTENSION_BYTES as i32,
+            encoding: original.encoding,
+            ccsid: original.ccsid,
+            format: original.format,
+            flags: 0,
+            version_2_fields: *original.as_bytes().last_chunk().expect("an MQMD is longer"),
+        }
+    });
+    (short, extension)
+}
+
+impl Message {
+    /// Moves the group and segment fields, if they are used, into an MQMDE before the data.
+    pub fn with_extension(self) -> Self {
+        let (descriptor, Some(extension)) = extension_of(&self.descriptor) else { return self };
+        Self { descriptor, body: [extension.as_bytes(), &self.body].concat().into(), ..self }
+    }
+
+    /// The inverse. An MQMDE stays in the data if it is not native, or the descriptor uses those fields.
+    pub fn without_extension(mut self) -> Self {
+        let descriptor = &mut self.descriptor;
+        if descriptor.format == format::EXTENSION
+            && !descriptor.uses_version_2()
+            && let Ok((extension, _)) = DescriptorExtension::read_from_prefix(&self.body)
+            && (extension.structure_id, extension.version) == (EXTENSION_ID, 2)
+        {
+            descriptor.as_mut_bytes()[Descriptor::VERSION_1_BYTES..]
+                .copy_from_slice(&extension.version_2_fields);
+            (descriptor.encoding, descriptor.format) = (extension.encoding, extension.format);
+            descriptor.ccsid = Form::of(descriptor).with_ccsid(extension.ccsid).ccsid;
+            self.body = self.body.slice(EXTENSION_BYTES..);
+        }
+        self
+    }
+}
+
 impl Addressed {
     /// The data of a message on a transmission queue: an MQXQH, an MQMDE if needed, then the body.
     pub fn to_transmission_data(&self) -> Vec<u8> {
-        let original = &self.message.descriptor;
-        let mut embedded = Descriptor { version: 1, ..*original };
-        let extension = original.uses_version_2().then(|| {
-            embedded.format = format::EXTENSION;
-            embedded.encoding = Descriptor::NATIVE_ENCODING;
-            DescriptorExtension {
-                structure_id: EXTENSION_ID,
-                version: 2,
-                length: size_of::<DescriptorExtension>() as i32,
-                encoding: original.encoding,
-                ccsid: original.ccsid,
-                format: original.format,
-                flags: 0,
-                version_2_fields: *original.as_bytes().last_chunk().expect("an MQMD is longer"),
-            }
-        });
+        let (embedded, extension) = extension_of(&self.message.descriptor);
         let header = TransmissionHeader {
             structure_id: TRANSMISSION_ID,
             version: 1,
@@ -71,29 +107,21 @@ impl Addressed {
 
     /// Unwraps a message from a transmission queue, unless it has no valid MQXQH.
     pub fn from_transmission(outer: &Message) -> Option<Self> {
-        let (header, mut rest) = TransmissionHeader::read_from_prefix(&outer.body).ok()?;
+        let (header, rest) = TransmissionHeader::read_from_prefix(&outer.body).ok()?;
         if outer.descriptor.format != format::TRANSMISSION || header.structure_id != TRANSMISSION_ID {
             return None;
         }
         let mut descriptor = Descriptor::DEFAULT;
         descriptor.as_mut_bytes()[..Descriptor::VERSION_1_BYTES].copy_from_slice(&header.descriptor);
-        if descriptor.format == format::EXTENSION
-            && let Ok((extension, data)) = DescriptorExtension::read_from_prefix(rest)
-            && extension.structure_id == EXTENSION_ID
-        {
-            descriptor.as_mut_bytes()[Descriptor::VERSION_1_BYTES..]
-                .copy_from_slice(&extension.version_2_fields);
-            (descriptor.encoding, descriptor.ccsid) = (extension.encoding, extension.ccsid);
-            descriptor.format = extension.format;
-            rest = data;
-        }
         descriptor.version = 2;
         // The outer descriptor is the one that has been counting down.
         descriptor.expiry = outer.descriptor.expiry;
+        let message =
+            Message { descriptor, body: outer.body.slice_ref(rest), properties: outer.properties.clone() };
         Some(Self {
             queue: Name::try_from(&header.queue).ok()?,
             qmgr: Name::try_from(&header.qmgr).ok()?,
-            message: Message { descriptor, body: outer.body.slice_ref(rest) },
+            message: message.without_extension(),
         })
     }
 
@@ -117,7 +145,8 @@ impl Addressed {
             ccsid: Descriptor::CCSID_AS_QMGR,
             ..*original
         };
-        Message { descriptor, body: [header.as_bytes(), &self.message.body].concat().into() }
+        let body = [header.as_bytes(), &self.message.body].concat().into();
+        Message { descriptor, body, properties: self.message.properties.clone() }
     }
 }
 

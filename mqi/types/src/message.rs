@@ -1,20 +1,26 @@
-//! A message: its descriptor and its data.
+//! A message: its descriptor, its data and its properties.
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{Descriptor, Id, format, persistence};
+use crate::{Descriptor, Id, MqResult, Properties, PropertyValue, format, persistence};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub descriptor: Descriptor,
     pub body: Bytes,
+    /// Those that are beside the data. There may be more in an MQRFH2: see `all_properties`.
+    pub properties: Properties,
 }
 
 impl Message {
     /// A datagram with the queue's default persistence and priority.
     pub fn new(body: impl Into<Bytes>) -> Self {
-        Self { descriptor: Descriptor::DEFAULT, body: body.into() }
+        Self::described(Descriptor::DEFAULT, body)
+    }
+
+    pub fn described(descriptor: Descriptor, body: impl Into<Bytes>) -> Self {
+        Self { descriptor, body: body.into(), properties: Properties::NONE }
     }
 
     /// As `new`, marked as MQSTR.
@@ -33,6 +39,10 @@ impl Message {
 
     pub fn correlation_id(self, id: Id) -> Self {
         self.with(|descriptor| descriptor.correlation_id = id)
+    }
+
+    pub fn property(mut self, name: &str, value: impl Into<PropertyValue>) -> MqResult<Self> {
+        self.properties.set(name, value).map(|()| self)
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Descriptor)) -> Self {

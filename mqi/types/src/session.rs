@@ -1,9 +1,11 @@
 //! The one door to queues. The client and the server both implement it, so whatever is written
 //! against it runs in either place under the same rules.
 
+use std::time::Duration;
+
 use crate::{
     Answer, AttributeValue, Call, CloseOptions, GetRequest, Got, Handle, Message, MqError, MqResult,
-    OpenOptions, Opened, PutOptions, PutTarget, Reason, Target,
+    OpenOptions, Opened, Put, PutRequest, PutTarget, Reason, Subscribe, Subscribed, Target,
 };
 
 #[expect(async_fn_in_trait, reason = "callers name the concrete session, whose futures are Send")]
@@ -18,8 +20,9 @@ pub trait Session {
         }
     }
 
-    async fn close(&mut self, handle: Handle, options: CloseOptions) -> MqResult<()> {
-        self.call(Call::Close(handle, options)).await.map(drop)
+    /// Returns any warning.
+    async fn close(&mut self, handle: Handle, options: CloseOptions) -> MqResult<Option<Reason>> {
+        self.call(Call::Close(handle, options)).await.map(|answer| answer.warning())
     }
 
     /// Completes the message's descriptor, as MQPUT does, and returns any warning.
@@ -27,10 +30,10 @@ pub trait Session {
         &mut self,
         to: PutTarget,
         message: &mut Message,
-        options: PutOptions,
+        request: impl Into<PutRequest>,
     ) -> MqResult<Option<Reason>> {
-        match self.call(Call::Put(to, message.clone(), options)).await? {
-            Answer::Put(descriptor, warning) => {
+        match self.call(Call::Put(to, message.clone(), request.into())).await? {
+            Answer::Put(Put { descriptor, warning, .. }) => {
                 message.descriptor = descriptor;
                 Ok(warning)
             }
@@ -41,9 +44,25 @@ pub trait Session {
 
     /// Returns at least one message, or NO_MSG_AVAILABLE.
     async fn get_many(&mut self, handle: Handle, request: GetRequest) -> MqResult<Vec<Got>> {
-        let Answer::Got { mut messages, unconfirmed } = self.call(Call::Get(handle, request)).await? else {
+        let answer = self.call(Call::Get(handle, request)).await?;
+        self.confirmed(answer).await
+    }
+
+    /// Returns which of the gets was made, and what came of it.
+    async fn get_any(
+        &mut self,
+        gets: Vec<(Handle, GetRequest)>,
+        wait: Duration,
+    ) -> MqResult<(usize, MqResult<Vec<Got>>)> {
+        let Answer::GotAny(index, answer) = self.call(Call::GetAny(gets, wait)).await? else {
             return Err(wrong_answer());
         };
+        Ok((index, async { self.confirmed((*answer)?).await }.await))
+    }
+
+    /// The messages of a get's answer, once the queue manager knows that the caller holds them.
+    async fn confirmed(&mut self, answer: Answer) -> MqResult<Vec<Got>> {
+        let Answer::Got { mut messages, unconfirmed } = answer else { return Err(wrong_answer()) };
         if unconfirmed && let Err(error) = self.call(Call::Confirm).await {
             // The removal may have happened, so dropping the messages here could lose them.
             messages.iter_mut().for_each(|got| got.warning = Some(error.reason));
@@ -63,9 +82,25 @@ pub trait Session {
         self.call(Call::Backout).await.map(drop)
     }
 
+    async fn subscribe(&mut self, request: Subscribe) -> MqResult<Subscribed> {
+        match self.call(Call::Subscribe(request.into())).await? {
+            Answer::Subscribed(subscribed) => Ok(*subscribed),
+            _ => Err(wrong_answer()),
+        }
+    }
+
+    /// Returns how many were sent.
+    async fn request_publications(&mut self, subscription: Handle) -> MqResult<u32> {
+        match self.call(Call::RequestPublications(subscription)).await? {
+            Answer::Publications(count) => Ok(count),
+            _ => Err(wrong_answer()),
+        }
+    }
+
+    /// Texts come without their padding.
     async fn inquire(&mut self, handle: Handle, selectors: &[i32]) -> MqResult<Vec<AttributeValue>> {
         match self.call(Call::Inquire(handle, selectors.to_vec())).await? {
-            Answer::Attributes(values) => Ok(values),
+            Answer::Attributes(values) => Ok(values.into_iter().map(AttributeValue::trimmed).collect()),
             _ => Err(wrong_answer()),
         }
     }

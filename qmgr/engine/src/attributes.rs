@@ -57,6 +57,7 @@ impl Engine {
             let value = match value {
                 AttributeValue::Integer(number) => number.into(),
                 AttributeValue::Text(text) => text.trim_end_matches([' ', '\0']).into(),
+                AttributeValue::NotApplicable { .. } => return Err(reason.because("there is no value")),
             };
             row.syntax.check(&value).map_err(|expected| reason.because(format!("{attr} {expected}")))?;
             object.set(attr, value);

@@ -126,7 +126,14 @@ impl Engine {
         let answer = match call {
             Call::Open(target, options) => self.open(id, &target, options).map(Answer::Opened),
             Call::Close(handle, options) => self.close(id, handle, options).map(done),
-            Call::Put(target, message, options) => self.put(id, &target, message, options),
+            Call::Put(target, message, request) => self.put(id, &target, message, request.options),
+            Call::Distribute(..)
+            | Call::GetAny(..)
+            | Call::AsyncStatus
+            | Call::Subscribe(_)
+            | Call::RequestPublications(_) => {
+                Err(weir_types::Reason::FUNCTION_NOT_SUPPORTED.because("Weir lacks that call"))
+            }
             Call::Get(handle, request) => {
                 let options = request.options;
                 return self

@@ -58,7 +58,7 @@ impl Fetch {
             Descriptor { expiry: self.expiry, backout_count: self.backout_count as i32, ..stored.descriptor };
         let body = stored.body.slice(..self.length.min(self.bytes_max) as usize);
         Some(Got {
-            message: Message { descriptor, body },
+            message: Message::described(descriptor, body),
             length: self.length,
             token: self.token,
             warning: self.warning,

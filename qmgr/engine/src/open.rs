@@ -42,7 +42,7 @@ impl Engine {
                 .because(format!("this connection has MAXHANDS({handles_max}) handles open")));
         }
         let (object, resolved) = match target {
-            Target::Queue { name, qmgr, dynamic_name, alternate_user } => self.open_queue(
+            Target::Queue { name, qmgr, dynamic_name, alternate_user, .. } => self.open_queue(
                 id,
                 (*name, *qmgr),
                 dynamic_name.as_deref(),
@@ -51,6 +51,9 @@ impl Engine {
             )?,
             Target::Process(name) => {
                 (self.open_other(id, Key::new(Class::Process, name.as_str()), options)?, (*name, self.name))
+            }
+            Target::Topic(_) | Target::Namelist(_) => {
+                return Err(Reason::FUNCTION_NOT_SUPPORTED.because("Weir cannot open that"));
             }
             Target::Qmgr => {
                 (self.open_other(id, Key::new(Class::Qmgr, ""), options)?, (Name::BLANK, self.name))
@@ -68,7 +71,15 @@ impl Engine {
         let handle = connection.last_handle;
         connection.last_handle.0 = handle.0.wrapping_add(1);
         connection.handles.insert(handle, object);
-        Ok(Opened { handle, name, resolved_queue: resolved.0, resolved_qmgr: resolved.1 })
+        Ok(Opened {
+            handle,
+            name,
+            resolved_queue: resolved.0,
+            resolved_qmgr: resolved.1,
+            topic: None,
+            puts_asynchronously: false,
+            reads_ahead: false,
+        })
     }
 
     fn open_other(&mut self, id: ConnectionId, key: Key, options: OpenOptions) -> MqResult<OpenObject> {

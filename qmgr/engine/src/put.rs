@@ -39,7 +39,7 @@ impl Engine {
         }
         let descriptor = result?;
         let warning = (descriptor.priority > PRIORITY_MAX.into()).then_some(Reason::PRIORITY_EXCEEDS_MAXIMUM);
-        Ok(Answer::Put(descriptor, warning))
+        Ok(Answer::Put(weir_types::Put { descriptor, warning, resolved: None }))
     }
 
     fn put_in(
@@ -62,6 +62,7 @@ impl Engine {
                 });
                 permitted.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?
             }
+            PutTarget::Topic(_) => return Err(Reason::FUNCTION_NOT_SUPPORTED.because("Weir cannot publish")),
             PutTarget::Handle(handle) => {
                 let object = self.handle(id, handle, OpenOptions::OUTPUT)?;
                 if options.contains(PutOptions::SET_ALL_CONTEXT) {
@@ -283,7 +284,7 @@ impl Engine {
             put: self.qmgr_stamp(),
             ..Descriptor::DEFAULT
         };
-        Message { descriptor, body: addressed.to_transmission_data().into() }
+        Message::described(descriptor, addressed.to_transmission_data())
     }
 
     fn check_target(&self, route: &Route, message: &Message) -> MqResult<()> {

@@ -177,7 +177,7 @@ impl Engine {
         let addressed = Addressed {
             queue: name(&original.descriptor.reply_to_queue),
             qmgr: name(&original.descriptor.reply_to_qmgr),
-            message: Message { descriptor, body: original.body[..length].to_vec().into() },
+            message: Message::described(descriptor, original.body[..length].to_vec()),
         };
         if let Err(error) = self.deliver_to(unit, &addressed, origin) {
             let what = format!("the report on message {}", original.descriptor.message_id);

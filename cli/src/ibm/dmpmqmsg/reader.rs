@@ -51,7 +51,7 @@ impl Reader {
             }
         }
         ensure!(draft.body.is_some() || !draft.is_begun, "the file ends before the message's data");
-        Ok(draft.body.map(|body| Message { descriptor: draft.descriptor, body: body.into() }))
+        Ok(draft.body.map(|body| Message::described(draft.descriptor, body)))
     }
 
     fn read_line(&mut self) -> anyhow::Result<bool> {

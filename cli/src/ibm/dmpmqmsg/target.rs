@@ -98,7 +98,7 @@ pub fn strip_headers(message: &mut Message) -> bool {
         if number(header.ccsid) > 0 {
             descriptor.ccsid = number(header.ccsid);
         }
-        *message = Message { descriptor, body: message.body.slice_ref(data) };
+        *message = Message::described(descriptor, message.body.slice_ref(data));
     } else if message.descriptor.format == format::DEAD_LETTER {
         return false;
     }

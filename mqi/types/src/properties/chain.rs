@@ -4,14 +4,13 @@
 use std::borrow::Cow;
 
 use super::{Properties, folder};
+use crate::convert::{Form, UTF_8};
 use crate::{Descriptor, MqError, MqResult, Reason, Text, format};
 
 const RFH2_FIXED_BYTES: usize = 36;
 const RFH2_DESCRIPTION: usize = 12;
 const RFH2_ID: &[u8] = b"RFH ";
 const RFH2_ID_IN_EBCDIC: &[u8] = b"\xD9\xC6\xC8\x40";
-const CCSID_INHERIT: i32 = -2;
-const UTF_8: i32 = 1208;
 const UTF_16: [i32; 3] = [1200, 13488, 17584];
 
 /// The queue manager's own headers, which stay ahead of any MQRFH2: the format and identifier of
@@ -39,8 +38,12 @@ impl Description {
         (descriptor.encoding, descriptor.ccsid, descriptor.format) = (self.encoding, self.ccsid, self.format);
     }
 
+    fn form(self) -> Form {
+        Form { ccsid: self.ccsid, encoding: self.encoding }
+    }
+
     fn is_big_endian(self) -> bool {
-        self.encoding & 0xf == 1
+        self.form().is_big_endian()
     }
 
     fn integer(self, bytes: &[u8], at: usize) -> Option<i32> {
@@ -54,10 +57,9 @@ impl Description {
 
     /// What a header of this description says, at `at`, of what follows it.
     fn next(self, header: &[u8], at: usize) -> Option<Self> {
-        let ccsid = Some(self.integer(header, at + 4)?).filter(|&ccsid| ccsid != CCSID_INHERIT && ccsid != 0);
         Some(Self {
             encoding: self.integer(header, at)?,
-            ccsid: ccsid.unwrap_or(self.ccsid),
+            ccsid: self.form().with_ccsid(self.integer(header, at + 4)?).ccsid,
             format: Text(*header.get(at + 8..)?.first_chunk()?),
         })
     }
@@ -101,7 +103,14 @@ impl Chain {
             leading.push(Header { own: data, bytes: bytes.into(), describes_at });
             (length, data) = (length + size, next);
         }
-        Self { leading, others: Vec::new(), properties: Properties::NONE, has_property_folders: false, length, data }
+        Self {
+            leading,
+            others: Vec::new(),
+            properties: Properties::NONE,
+            has_property_folders: false,
+            length,
+            data,
+        }
     }
 
     /// An MQRFH2 in EBCDIC is taken for data.

@@ -33,8 +33,10 @@ const COPY_WORDS: [(&str, CopyOptions); 5] = [
     ("reply", CopyOptions::REPLY),
     ("report", CopyOptions::REPORT),
 ];
-const SUPPORT_ATTRIBUTES: [(&str, &str, i32); 2] =
-    [("sr", "required", PropertyDescriptor::REQUIRED), ("sx", "local", PropertyDescriptor::REQUIRED_IF_LOCAL)];
+const SUPPORT_ATTRIBUTES: [(&str, &str, i32); 2] = [
+    ("sr", "required", PropertyDescriptor::REQUIRED),
+    ("sx", "local", PropertyDescriptor::REQUIRED_IF_LOCAL),
+];
 
 /// Adds the folder's properties, unless it is not a folder of properties, and says which it was.
 /// Where a name is repeated the first stands. An element that cannot name a property is passed over.
@@ -44,7 +46,9 @@ pub(super) fn read(text: &str, properties: &mut Properties) -> MqResult<bool> {
     reader.config_mut().expand_empty_elements = true;
     let Ok(Event::Start(root)) = reader.read_event() else { return Ok(false) };
     let mut path = root.name().0.to_owned();
-    if !PROPERTY_FOLDERS.contains(&path.as_str()) && attribute(&root, "content").as_deref() != Some("properties") {
+    if !PROPERTY_FOLDERS.contains(&path.as_str())
+        && attribute(&root, "content").as_deref() != Some("properties")
+    {
         return Ok(false);
     }
     // The length of the path before each open element, and the innermost one if it has no children.

@@ -61,7 +61,8 @@ impl Message {
     pub fn shape(&self) -> Option<Shape> {
         let (chain, all) = self.chain()?;
         let bare = self.body.len() - chain.length + chain.bare_length();
-        let with_header = if self.properties.is_empty() { self.body.len() } else { bare + chain::rfh2(&all).len() };
+        let with_header =
+            if self.properties.is_empty() { self.body.len() } else { bare + chain::rfh2(&all).len() };
         Some(Shape {
             bare: bare as u32,
             with_header: with_header.try_into().unwrap_or(u32::MAX),

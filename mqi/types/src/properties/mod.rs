@@ -108,7 +108,8 @@ impl Properties {
     /// Refuses the names that are reserved, as MQSETMP does.
     pub fn set(&mut self, name: &str, value: impl Into<PropertyValue>) -> MqResult<()> {
         name::check_settable(name)?;
-        self.insert(name, Property { value: value.into(), descriptor: PropertyDescriptor::default() }).map(drop)
+        self.insert(name, Property { value: value.into(), descriptor: PropertyDescriptor::default() })
+            .map(drop)
     }
 
     /// Takes a reserved name too. A property that is replaced keeps its place, which is returned.
