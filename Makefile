@@ -7,9 +7,10 @@ NATIVE := .cargo/native.toml
 dist: $(NATIVE)
 	cargo build --release --locked --package weir
 	rm -rf dist
-	mkdir -p dist/bin dist/lib64 dist/inc
+	mkdir -p dist/bin
 	install target/release/weir dist/bin/
 	for name in $$(dist/bin/weir ibm-names); do ln -s weir dist/bin/$$name; done
+	scripts/c-library.sh dist
 	cp -R samples LICENSE dist/
 
 demo: dist

@@ -16,6 +16,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("mqsc", "weir-mqsc"),
     ("objects", "weir-objects"),
     ("tests/harness", "weir-harness"),
+    ("mqi/c", "weir-c"),
     ("mqi/abi", "weir-abi"),
     ("mqi/client", "weir-client"),
     ("mqi/wire", "weir-wire"),

@@ -75,6 +75,8 @@ pub enum Weir {
         #[arg(default_value = trigger_monitor::DEFAULT_QUEUE)]
         initiation_queue: Name,
     },
+    /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
+    Env,
     /// List the IBM MQ command names that this program answers to
     #[command(hide = true)]
     IbmNames,
@@ -127,6 +129,7 @@ impl Weir {
             Self::TriggerMonitor { qmgr, initiation_queue } => {
                 return Ok(trigger_monitor::run(&connector, &qmgr, initiation_queue));
             }
+            Self::Env => crate::env::print()?,
             Self::IbmNames => ibm::names().try_for_each(|name| writeln!(out, "{name}"))?,
         }
         Ok(0)

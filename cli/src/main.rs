@@ -3,6 +3,7 @@
 
 mod admin;
 mod arguments;
+mod env;
 mod events;
 mod ibm;
 mod lifecycle;

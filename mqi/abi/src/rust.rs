@@ -6,8 +6,8 @@ use crate::table::{self, Constant, Field, Function, Initial, Parameter, Structur
 
 /// The constants and structures, and `OFFSETS` and `SIZES` for comparing with a C compiler's.
 pub fn rust_declarations() -> String {
-    let structures = table::structures();
-    let mut text: String = table::constants().iter().map(constant).collect();
+    let (constants, structures) = (table::constants(), table::structures());
+    let mut text: String = constants.iter().map(constant).collect();
     text.extend(structures.iter().map(|own| structure(own, &structures)));
     text += "pub const OFFSETS: &[(&str, &str, usize)] = &[\n";
     for Structure { name, fields, .. } in &structures {
@@ -19,7 +19,10 @@ pub fn rust_declarations() -> String {
     for Structure { name, .. } in &structures {
         text += &format!("({name:?}, size_of::<{name}>(), {name}::VERSION_BYTES),\n");
     }
-    text + "];\n"
+    text += "];\npub fn reason_name(reason: i32) -> &'static str {\nmatch reason {\n";
+    let reasons = constants.iter().filter(|own| matches!(own.named_by, Some("MQRC_STR" | "MQRCCF_STR")));
+    text.extend(reasons.map(|Constant { name, .. }| format!("{name} => {name:?},\n")));
+    text + "_ => \"\",\n}\n}\n"
 }
 
 /// Each exported function, which calls the one in scope that has its name in snake case.
@@ -103,7 +106,7 @@ fn export(Function { name, parameters, .. }: &Function) -> String {
     let passed: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
     format!(
         "#[unsafe(no_mangle)]\nunsafe extern \"C\" fn {name}({declared}CompCode: Pointer<i32>, Reason: Pointer<i32>) {{\n\
-         boundary({name:?}, CompCode, Reason, || {}({}).map(Into::into));\n}}\n",
+         boundary({name:?}, CompCode, Reason, || {}({}));\n}}\n",
         name.to_snake_case(),
         passed.join(", ")
     )
