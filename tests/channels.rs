@@ -227,11 +227,16 @@ fn strangers_and_garbage_are_refused_and_logged() {
     let stranger = site().qmgr("A", "");
     stranger.define_channel(&b, (address, port));
     stranger.site.run(&["weir", "put", "A", "Q", "--at", "B", "from a stranger"]).ok();
-    assert_contains(stranger.try_mqsc("PING CHANNEL(A.B)").out, "only queue managers of the same WEIR_HOME");
+    assert_contains(stranger.try_mqsc("PING CHANNEL(A.B)").out, "its certificate is not trusted here");
     // Even one that trusts us is not trusted in return.
-    stranger.stop();
-    std::fs::copy(b.folder().join("ssl/trusted.pem"), stranger.folder().join("ssl/trusted.pem")).unwrap();
-    stranger.start();
+    let trust = |qmgr: &Qmgr, other: &Qmgr| {
+        let authority = other.site.home().authority_file();
+        qmgr.site
+            .run(&["weir", "cert", "import", &qmgr.name, "--authority", authority.to_str().unwrap()])
+            .ok();
+    };
+    trust(&stranger, &b);
+    stranger.mqsc("ALTER CHANNEL(A.B) CHLTYPE(SDR) SSLCIPH(ANY)");
     stranger.mqsc("START CHANNEL(A.B)");
     wait_until("the stranger is logged", || b.log().contains("its certificate is not trusted"));
     stranger.mqsc("STOP CHANNEL(A.B)");
@@ -245,16 +250,10 @@ fn strangers_and_garbage_are_refused_and_logged() {
     assert_eq!(receive(&b, "Q", 1), ["from a friend"]);
     assert_eq!((b.depth("Q"), stranger.depth("B")), (0, 1));
 
-    let authority = std::fs::read(stranger.site.home().path().join("authority/cert.pem")).unwrap();
-    std::fs::File::options()
-        .append(true)
-        .open(b.folder().join("ssl/trusted.pem"))
-        .unwrap()
-        .write_all(&authority)
-        .unwrap();
+    trust(&b, &stranger);
     a.mqsc("STOP CHANNEL(A.B)");
-    b.stop();
-    b.start();
+    assert_contains(stranger.try_mqsc("PING CHANNEL(A.B)").out, "counts only where SSLCIPH is set");
+    b.mqsc("ALTER CHANNEL(A.B) CHLTYPE(RCVR) SSLCIPH(ANY)");
     stranger.mqsc("START CHANNEL(A.B)");
     assert_eq!(receive(&b, "Q", 1), ["from a stranger"]);
 }
@@ -265,9 +264,14 @@ fn a_protection_is_applied_or_the_channel_refuses_to_run() {
     let receiver = |attributes: &str| format!("DEF CHL(A.B) CHLTYPE(RCVR) REPLACE {attributes}");
     for (script, refusal) in [
         (receiver("SCYEXIT('guard(check)')"), Some("Weir runs no exits")),
-        (receiver("MCAUSER('app')"), Some("authority records")),
+        (receiver("SSLCIPH(TLS_RSA_WITH_AES_128_CBC_SHA256)"), Some("use ANY_TLS12_OR_HIGHER")),
+        (receiver("SSLCIPH(ECDHE_RSA_AES_128_GCM_SHA256)"), Some("needs another kind of key")),
+        (receiver("SSLCIPH(ECDHE_ECDSA_AES_128_GCM_SHA256)"), None),
+        (receiver("; ALTER QMGR SSLKEYR('/etc/mq/qm')"), None),
+        (receiver("SSLCIPH(ANY)"), Some("runmqakm -cert -export")),
+        ("ALTER QMGR SSLKEYR(' ')".into(), None),
         (receiver("; ALTER QMGR CERTLABL('own')"), None),
-        (receiver("SSLCIPH(ANY)"), Some("CERTLABL is set on B")),
+        (receiver("SSLCIPH(ANY)"), Some("no certificate labelled")),
         ("ALTER QMGR CERTLABL(' ')".into(), None),
         (receiver("SSLPEER('CN=C')"), Some("does not match the SSLPEER")),
         (receiver("SSLPEER('CN=a*') SSLCIPH(ANY_TLS13)"), None),

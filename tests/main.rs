@@ -14,6 +14,7 @@ mod names;
 mod operations;
 mod project;
 mod reports;
+mod security;
 mod syncpoint;
 mod triggering;
 
@@ -23,7 +24,7 @@ use std::path::Path;
 use weir_client::{
     Connection, GetOptions, GetRequest, Got, Message, MqResult, Object, OpenOptions, PutOptions,
 };
-use weir_harness::{PATIENCE, Qmgr, Site};
+use weir_harness::{PATIENCE, Qmgr, Site, wait_until};
 
 const INPUT: OpenOptions = OpenOptions::INPUT_SHARED;
 const OUTPUT: OpenOptions = OpenOptions::OUTPUT;

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use clap::Parser;
-use weir_client::{Connector, Home, Name};
+use weir_client::{Home, Name};
 use weir_server::{Folder, Stop};
 
-use crate::{events, ibm, lifecycle, messages, mqsc, trigger_monitor};
+use crate::remote::Reaching;
+use crate::{events, explain, ibm, lifecycle, messages, mqsc, security, trigger_monitor};
 
 /// An MQSeries-style queue manager. Queue managers live in $WEIR_HOME.
 #[derive(Parser)]
@@ -24,6 +25,8 @@ pub enum Weir {
         /// Make it the one that a blank name stands for
         #[arg(long)]
         default: bool,
+        #[command(flatten)]
+        dev: security::Dev,
     },
     /// Start a queue manager in the background
     Start {
@@ -58,25 +61,37 @@ pub enum Weir {
         name: Option<Name>,
     },
     /// Run MQSC commands
-    Mqsc(mqsc::Arguments),
+    Mqsc(Reaching<mqsc::Arguments>),
     /// Make a queue manager match a script, all or nothing
-    Apply(mqsc::Apply),
+    Apply(Reaching<mqsc::Apply>),
     /// Print event and statistics messages
-    Events(events::Events),
+    Events(Reaching<events::Events>),
     /// Put messages: the arguments, or else each line of standard input
-    Put(messages::Put),
+    Put(Reaching<messages::Put>),
     /// Get messages and print them, one to a line
-    Get(messages::Read),
+    Get(Reaching<messages::Read>),
     /// Print messages and leave them on their queue
-    Browse(messages::Read),
+    Browse(Reaching<messages::Read>),
     /// Start the programs that trigger messages call for
-    TriggerMonitor {
-        qmgr: String,
-        #[arg(default_value = trigger_monitor::DEFAULT_QUEUE)]
-        initiation_queue: Name,
-    },
-    /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
-    Env,
+    TriggerMonitor(Reaching<trigger_monitor::Arguments>),
+/// Print the variables that MQ programs and their builds need: eval "$(weir env)"
+Env,
+/// Manage a queue manager's users
+    #[command(subcommand)]
+    User(security::User),
+    /// Print a token that lets another queue manager, or a client machine, be trusted
+    Invite(security::Invite),
+    /// Use a token from `weir invite`, so that both ends trust each other
+    Join(security::Join),
+    /// Show or end trust
+    #[command(subcommand)]
+    Trust(security::Trust),
+    /// Show, import or renew certificates
+    #[command(subcommand)]
+    Cert(security::Cert),
+    /// Say why something is allowed or refused
+    #[command(subcommand)]
+    Explain(explain::Explain),
     /// List the IBM MQ command names that this program answers to
     #[command(hide = true)]
     IbmNames,
@@ -92,12 +107,9 @@ impl Weir {
     /// Returns the exit code.
     pub fn run(self) -> anyhow::Result<u8> {
         let home = Home::from_env()?;
-        let (connector, mut out) = (Connector::default(), io::stdout());
+        let mut out = io::stdout();
         match self {
-            Self::Create { name, default } => {
-                lifecycle::create(&home, name, &[], default)?;
-                writeln!(out, "Created queue manager {name} in {}.", home.path().display())?;
-            }
+            Self::Create { name, default, dev } => dev.create(&home, name, default)?,
             Self::Start { name } => {
                 lifecycle::start(&Folder::find(&home, name)?)?;
                 writeln!(out, "Started queue manager {name}.")?;
@@ -120,16 +132,24 @@ impl Weir {
                     writeln!(out, "{:width$}  {}{process}", folder.name, folder.state()?)?;
                 }
             }
-            Self::Mqsc(arguments) => return Ok(arguments.run(&connector)),
-            Self::Apply(apply) => return apply.run(&connector),
-            Self::Events(events) => events.run(&connector)?,
-            Self::Put(put) => put.run(&connector)?,
-            Self::Get(read) => read.get(&connector)?,
-            Self::Browse(read) => read.browse(&connector)?,
-            Self::TriggerMonitor { qmgr, initiation_queue } => {
-                return Ok(trigger_monitor::run(&connector, &qmgr, initiation_queue));
+            Self::Mqsc(mqsc) => return mqsc.run(|mqsc, connector| Ok(mqsc.run(connector))),
+            Self::Apply(apply) => return apply.run(mqsc::Apply::run),
+            Self::Events(events) => events.run(|events, connector| events.run(connector))?,
+            Self::Put(put) => put.run(messages::Put::run)?,
+            Self::Get(read) => read.run(|read, connector| read.get(connector))?,
+            Self::Browse(read) => read.run(|read, connector| read.browse(connector))?,
+            Self::TriggerMonitor(monitor) => {
+                return monitor.run(|monitor, connector| {
+                    Ok(trigger_monitor::run(connector, &monitor.qmgr, monitor.initiation_queue))
+                });
             }
             Self::Env => crate::env::print()?,
+            Self::User(user) => user.run(&home)?,
+            Self::Invite(invite) => invite.run(&home)?,
+            Self::Join(join) => join.run(&home)?,
+            Self::Trust(trust) => trust.run(&home)?,
+            Self::Cert(cert) => cert.run(&home)?,
+            Self::Explain(explain) => return explain.run(),
             Self::IbmNames => ibm::names().try_for_each(|name| writeln!(out, "{name}"))?,
         }
         Ok(0)

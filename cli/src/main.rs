@@ -5,10 +5,14 @@ mod admin;
 mod arguments;
 mod env;
 mod events;
+mod explain;
 mod ibm;
 mod lifecycle;
 mod messages;
 mod mqsc;
+mod password;
+mod remote;
+mod security;
 mod trigger_monitor;
 
 use std::io::{self, Write};

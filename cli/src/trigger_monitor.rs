@@ -9,6 +9,14 @@ pub const DEFAULT_QUEUE: &str = "SYSTEM.DEFAULT.INITIATION.QUEUE";
 const INTERRUPTED: u8 = 10;
 const NEVER_RAN: u8 = 20;
 
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  weir trigger-monitor QM1 APP.INITQ")]
+pub struct Arguments {
+    pub qmgr: String,
+    #[arg(default_value = DEFAULT_QUEUE)]
+    pub initiation_queue: Name,
+}
+
 /// Runs until the queue manager ends, and returns the exit code.
 pub fn run(connector: &Connector, qmgr: &str, initiation_queue: Name) -> u8 {
     let opened =

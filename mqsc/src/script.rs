@@ -48,6 +48,11 @@ impl Statement {
         ["END", "EXIT", "QUIT"].iter().any(|word| self.text.trim_matches(BLANKS).eq_ignore_ascii_case(word))
     }
 
+    /// With its continuations joined.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn line(&self) -> usize {
         self.pieces.first().map_or(0, |piece| piece.line)
     }

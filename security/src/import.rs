@@ -56,12 +56,7 @@ impl Bundle {
 
     /// Its key, with the certificate for that key first.
     pub fn store_as(&self, folders: &KeyFolders, label: &str) -> Result<Certificate> {
-        if label.is_empty()
-            || label.len() > 64
-            || label.contains(|character: char| character == '/' || character.is_control())
-        {
-            return refuse("a label has 1 to 64 characters, and no /");
-        }
+        check_label(label)?;
         let [key] =
             self.0.iter().filter(|block| block.tag().ends_with("PRIVATE KEY")).collect::<Vec<_>>()[..]
         else {
@@ -110,6 +105,17 @@ impl Bundle {
         let found: Vec<_> = self.0.iter().filter(|block| block.tag() == tag).cloned().collect();
         if found.is_empty() { refuse(format!("there is no {tag} in what was given")) } else { Ok(found) }
     }
+}
+
+fn check_label(label: &str) -> Result<()> {
+    let is_valid = (1..=64).contains(&label.len())
+        && !label.contains(|character: char| character == '/' || character.is_control());
+    if is_valid { Ok(()) } else { refuse("a label has 1 to 64 characters, and no /") }
+}
+
+pub fn remove_labelled(folders: &KeyFolders, label: &str) -> Result<()> {
+    let path = check_label(label).map(|()| folders.labelled_file(label))?;
+    Ok(std::fs::remove_file(&path).map_err(in_file(&path))?)
 }
 
 /// Stops trusting the authorities with this common name. Returns how many there were.

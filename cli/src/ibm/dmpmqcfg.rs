@@ -5,10 +5,11 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::bail;
 use clap::Args;
-use weir_client::Connector;
-use weir_objects::{Attr, Class, Command, Kind, Object, Parameter, Syntax, Verb};
+
+use weir_objects::{Attr, Class, Command, Kind, MessageId, Object, Parameter, Syntax, Verb};
 
 use crate::admin::Admin;
+use crate::remote::IbmWay;
 
 /// Always written: they are required, or Weir's templates differ in them from IBM MQ's.
 const ALWAYS: [Attr; 8] = [
@@ -50,10 +51,12 @@ pub struct Dmpmqcfg {
     /// Add a RESET CHANNEL to this sequence number for each message channel
     #[arg(short = 's')]
     sequence_number: Option<u32>,
+    #[command(flatten)]
+    way: IbmWay,
 }
 
 impl Dmpmqcfg {
-    pub fn run(self, connector: &Connector) -> anyhow::Result<()> {
+    pub fn run(self) -> anyhow::Result<()> {
         let wanted = match self.object_type.to_uppercase().as_str() {
             "ALL" => None,
             "Q" => Some("QUEUE".into()),
@@ -62,14 +65,17 @@ impl Dmpmqcfg {
             word if word.parse().is_ok_and(|class| Class::STORED.contains(&class)) => Some(word.to_owned()),
             _ => bail!("-t {} is not a type of object", self.object_type),
         };
-        let mut admin = Admin::connect(connector, &self.qmgr)?;
+        let mut admin = Admin::connect(&self.way.connector()?, &self.qmgr)?;
         let mut out = BufWriter::new(io::stdout().lock());
         let comment = if self.format == "setmqaut" { '#' } else { '*' };
         writeln!(out, "{comment} The definitions of a queue manager, written by Weir's dmpmqcfg.")?;
         for &class in Class::STORED.iter().filter(|&&class| self.exports(class)) {
             let pattern = if matches!(class, Class::Qmgr | Class::Authrec) { "" } else { "*" };
-            let records =
-                admin.run(Command::new(Verb::Display, class, pattern).with(Parameter::All, true))?.records;
+            let reply = admin.run(Command::new(Verb::Display, class, pattern).with(Parameter::All, true))?;
+            if let Some(refusal) = reply.failure().filter(|notice| notice.id == MessageId::NotAuthorized) {
+                bail!("{refusal}");
+            }
+            let records = reply.records;
             let objects: Vec<Object> = records.into_iter().map(Object::from).collect();
             let templates: HashMap<_, _> = objects
                 .iter()

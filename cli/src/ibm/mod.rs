@@ -1,16 +1,18 @@
 //! The programs that bear IBM MQ's names, with its flags and exit codes.
 
 mod amqsbcg;
+mod authority;
 mod control;
 mod dmpmqcfg;
 mod dmpmqmsg;
 mod listeners;
 mod samples;
 
-use clap::{CommandFactory, Parser};
-use weir_client::{Connector, Home, Name, NameError};
+use clap::{Args, CommandFactory, Parser};
+use weir_client::{Binding, Connector, Home, Name, NameError};
 use weir_server::LifecycleError;
 
+use crate::remote::{IbmWay, sample_connector};
 use crate::{mqsc, trigger_monitor};
 
 const BAD_ARGUMENTS: u8 = 36;
@@ -47,16 +49,33 @@ enum Program {
     /// Run MQSC commands
     Runmqsc(mqsc::Runmqsc),
     /// Run a trigger monitor
-    Runmqtrm {
-        #[arg(short = 'm', default_value = "")]
-        qmgr: String,
-        #[arg(short = 'q', default_value = trigger_monitor::DEFAULT_QUEUE)]
-        initiation_queue: Name,
-    },
+    Runmqtrm(Monitor),
+    /// Run a trigger monitor, as a client
+    Runmqtmc(Monitor),
+    /// Grant or take away authority
+    Setmqaut(authority::Words),
+    /// Display a user's or a group's authority over an object
+    Dspmqaut(authority::Words),
+    /// amqsbcg, as a client
+    Amqsbcgc(amqsbcg::Amqsbcg),
+    /// amqsput, as a client
+    Amqsputc(samples::Arguments),
+    /// amqsget, as a client
+    Amqsgetc(samples::Arguments),
     /// Put each line of standard input, up to an empty one
     Amqsput(samples::Arguments),
     /// Get and print messages, until none has come for 15 seconds
     Amqsget(samples::Arguments),
+}
+
+#[derive(Args)]
+struct Monitor {
+    #[arg(short = 'm', default_value = "")]
+    qmgr: String,
+    #[arg(short = 'q', default_value = trigger_monitor::DEFAULT_QUEUE)]
+    initiation_queue: Name,
+    #[command(flatten)]
+    way: IbmWay,
 }
 
 pub fn names() -> impl Iterator<Item = String> {
@@ -75,11 +94,11 @@ pub fn run(name: &str) -> u8 {
             let _ = error.print();
             return match name {
                 _ if !error.use_stderr() => 0,
-                "runmqsc" | "runmqtrm" => 20,
-                "amqsput" | "amqsget" => 99,
+                "runmqsc" | "runmqtrm" | "runmqtmc" => 20,
+                "amqsput" | "amqsget" | "amqsputc" | "amqsgetc" => 99,
                 "crtmqm" | "strmqm" | "endmqm" | "dltmqm" => 39,
                 "dmpmqmsg" => 254,
-                "amqsbcg" => 4,
+                "amqsbcg" | "amqsbcgc" => 4,
                 _ => BAD_ARGUMENTS,
             };
         }
@@ -127,18 +146,34 @@ impl Program {
             Self::Dltmqm(program) => program.run(&home)?,
             Self::Dspmq(program) => return program.run(&home),
             Self::Dspmqver(program) => program.run(&home)?,
-            Self::Dmpmqcfg(program) => program.run(&connector)?,
-            Self::Dmpmqmsg(program) => return program.run(&connector),
+            Self::Dmpmqcfg(program) => program.run()?,
+            Self::Dmpmqmsg(program) => return program.run(),
             Self::Runmqlsr(program) => program.run(&home)?,
             Self::Endmqlsr(program) => program.run(&home)?,
             Self::Amqsstop(program) => program.run(&connector)?,
-            Self::Amqsbcg(program) => return program.run(&connector),
-            Self::Runmqsc(program) => return program.run(&connector),
-            Self::Runmqtrm { qmgr, initiation_queue } => {
-                return Ok(trigger_monitor::run(&connector, &qmgr, initiation_queue));
+            Self::Amqsbcg(program) => return program.run(&sample_connector(false)?),
+            Self::Amqsbcgc(program) => return program.run(&sample_connector(true)?),
+            Self::Runmqsc(program) => return program.run(),
+            Self::Runmqtrm(monitor) => {
+                return Ok(trigger_monitor::run(
+                    &monitor.way.connector()?,
+                    &monitor.qmgr,
+                    monitor.initiation_queue,
+                ));
             }
-            Self::Amqsput(arguments) => return arguments.put(&connector),
-            Self::Amqsget(arguments) => return arguments.get(&connector),
+            Self::Runmqtmc(monitor) => {
+                return Ok(trigger_monitor::run(
+                    &monitor.way.connector()?.binding(Binding::Client),
+                    &monitor.qmgr,
+                    monitor.initiation_queue,
+                ));
+            }
+            Self::Setmqaut(words) => return Ok(words.set()),
+            Self::Dspmqaut(words) => return Ok(words.display()),
+            Self::Amqsput(arguments) => return arguments.put(&sample_connector(false)?),
+            Self::Amqsputc(arguments) => return arguments.put(&sample_connector(true)?),
+            Self::Amqsget(arguments) => return arguments.get(&sample_connector(false)?),
+            Self::Amqsgetc(arguments) => return arguments.get(&sample_connector(true)?),
         }
         Ok(0)
     }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod indirect;
 mod plain;
 mod runmqsc;
 mod terminal;
@@ -17,6 +18,7 @@ use weir_mqsc::{Script, Statement, SyntaxError};
 use weir_objects::{Command, Reply};
 
 pub use apply::Apply;
+use indirect::{Indirect, Relayed};
 use plain::Style;
 pub use plain::json_value;
 pub use runmqsc::Runmqsc;
@@ -95,6 +97,7 @@ enum Outcome<'a> {
     /// Valid, and not run.
     Verified,
     Replied(&'a Reply),
+    Relayed(&'a Relayed),
 }
 
 trait Report {
@@ -122,13 +125,15 @@ impl Tally {
 struct Runner<R> {
     /// `None` only to check the syntax.
     admin: Option<Admin>,
+    /// Takes the place of `admin`.
+    indirect: Option<Indirect>,
     report: R,
     tally: Tally,
 }
 
 impl<R: Report> Runner<R> {
     fn new(admin: Option<Admin>, report: R) -> Self {
-        Self { admin, report, tally: Tally::default() }
+        Self { admin, indirect: None, report, tally: Tally::default() }
     }
 
     fn run_script(&mut self, input: impl Read) -> anyhow::Result<()> {
@@ -164,16 +169,24 @@ impl<R: Report> Runner<R> {
         let mut replies = replies.iter().flatten();
         let mut out = io::BufWriter::new(io::stdout().lock());
         for (statement, parsed) in statements.iter().zip(&parsed) {
+            let relaying = self.indirect.as_ref().filter(|_| matches!(parsed, Some(Ok(_))));
+            let relayed = relaying.map(|indirect| indirect.run(statement.text())).transpose()?;
             let outcome = match parsed {
                 None if statement.is_end() => Outcome::End,
                 None => Outcome::Nothing,
                 Some(Err(error)) => Outcome::Invalid(error),
-                Some(Ok(_)) => replies.next().map_or(Outcome::Verified, Outcome::Replied),
+                Some(Ok(_)) => replies
+                    .next()
+                    .map(Outcome::Replied)
+                    .or(relayed.as_ref().map(Outcome::Relayed))
+                    .unwrap_or(Outcome::Verified),
             };
             self.tally.read += usize::from(parsed.is_some());
             self.tally.invalid += usize::from(matches!(outcome, Outcome::Invalid(_)));
-            self.tally.failed +=
-                usize::from(matches!(outcome, Outcome::Replied(reply) if reply.failure().is_some()));
+            self.tally.failed += usize::from(
+                matches!(outcome, Outcome::Replied(reply) if reply.failure().is_some())
+                    || relayed.as_ref().is_some_and(|relayed| relayed.has_failed),
+            );
             self.report.statement(&mut out, statement, outcome)?;
         }
         Ok(io::Write::flush(&mut out)?)

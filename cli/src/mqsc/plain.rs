@@ -26,6 +26,7 @@ impl Report for Style {
         let (code, line) = (MessageId::SyntaxError.code(), statement.line());
         match (outcome, *self) {
             (Outcome::Nothing | Outcome::End | Outcome::Verified, _) => Ok(()),
+            (Outcome::Relayed(relayed), _) => out.write_all(relayed.text.as_bytes()),
             (Outcome::Invalid(error), Self::Json) => {
                 let message =
                     json!({"id": code, "text": error.message, "line": error.line, "column": error.column});

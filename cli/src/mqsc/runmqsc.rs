@@ -2,14 +2,16 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
-use weir_client::{Connector, MqError, Reason};
+use weir_client::{MqError, Reason};
 use weir_mqsc::Statement;
 use weir_objects::MessageId;
 
-use super::{DID_NOT_RUN, Outcome, Report, Runner, Tally};
+use super::{DID_NOT_RUN, Indirect, Outcome, Report, Runner, Tally};
 use crate::admin::Admin;
+use crate::remote::IbmWay;
 
 #[derive(Args)]
 pub struct Runmqsc {
@@ -22,15 +24,24 @@ pub struct Runmqsc {
     /// Read this file instead of standard input
     #[arg(short = 'f')]
     file: Option<PathBuf>,
+    /// Send each command as a message, and wait this long for its reply
+    #[arg(short = 'w', value_name = "SECONDS", conflicts_with = "verify", value_parser = clap::value_parser!(u64).range(1..=999_999))]
+    wait: Option<u64>,
+    /// The queue manager that sends them [default: the default one]
+    #[arg(short = 'm', value_name = "QMGR", requires = "wait")]
+    through: Option<String>,
+    #[command(flatten)]
+    way: IbmWay,
     #[arg(default_value = "")]
     qmgr: String,
 }
 
 impl Runmqsc {
     /// Returns the exit code.
-    pub fn run(self, connector: &Connector) -> anyhow::Result<u8> {
-        let mut out = io::stdout();
-        let admin = (!self.verify).then(|| Admin::connect(connector, &self.qmgr)).transpose();
+    pub fn run(self) -> anyhow::Result<u8> {
+        let (connector, mut out) = (&self.way.connector()?, io::stdout());
+        let admin =
+            (!self.verify && self.wait.is_none()).then(|| Admin::connect(connector, &self.qmgr)).transpose();
         let name = if let Ok(Some(admin)) = &admin { admin.qmgr().to_string() } else { self.qmgr.clone() };
         // Scripts drop this line by its first word, or by the word Copyright.
         writeln!(
@@ -42,6 +53,11 @@ impl Runmqsc {
         let mut runner = Runner::new(None, Listing { echoes: !self.quiet, number: 0 });
         let ran = super::open(self.file.as_deref()).and_then(|input| {
             runner.admin = admin?;
+            if let Some(seconds) = self.wait {
+                let connection = connector.to(self.through.as_deref().unwrap_or_default()).connect()?;
+                runner.indirect =
+                    Some(Indirect::open(&connection, self.qmgr.parse()?, Duration::from_secs(seconds))?);
+            }
             runner.run_script(input)
         });
         if let Err(error) = &ran {
@@ -50,6 +66,10 @@ impl Runmqsc {
                 Some(Reason::Q_MGR_NOT_AVAILABLE) => "AMQ8146E: Weir queue manager not available.",
                 Some(Reason::Q_MGR_QUIESCING) => "AMQ8156E: Weir queue manager quiescing.",
                 Some(Reason::NOT_AUTHORIZED) => "AMQ8135E: Not authorized.",
+                Some(Reason::NO_MSG_AVAILABLE) => {
+                    "AMQ8416E: MQSC timed out waiting for a response from the command server."
+                }
+                Some(Reason::HOST_NOT_AVAILABLE) => "AMQ9202E: Remote host not available, retry later.",
                 Some(Reason::CONNECTION_BROKEN) => "AMQ8145E: Connection broken.",
                 _ => "AMQ8101S: Weir error has occurred.",
             };
@@ -78,6 +98,7 @@ impl Report for Listing {
             Outcome::Invalid(error) => {
                 writeln!(out, "{}\n{}\n\nAMQ8427I: {error}", MessageId::SyntaxError, error.segment)
             }
+            Outcome::Relayed(relayed) => out.write_all(relayed.text.as_bytes()),
             Outcome::Replied(reply) => {
                 reply.notices.iter().try_for_each(|notice| writeln!(out, "{notice}"))?;
                 reply

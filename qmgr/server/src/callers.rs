@@ -102,14 +102,12 @@ async fn handshake(server: &Server, stream: TcpStream) -> io::Result<Opening> {
         .and_then(|name| channels::definition(server, name));
     // A channel that cannot run says why at admission, to a caller that has proved who it is.
     let qmgr = server.qmgr();
-    let own = server.keyring.for_channel(&qmgr, channel.as_deref()).or_else(|fault| {
-        log::refusal(format_args!("A channel cannot run: {fault}."));
-        server.keyring.for_channel(&qmgr, None)
-    });
-    let own = own.map_err(io::Error::other)?;
-    let stream = Box::new(
-        started.into_stream(own.keys.responder_config(purpose, &own.ciphers, own.certificate)).await?,
-    );
+    let (own, fault) = match server.keyring.for_channel(&qmgr, channel.as_deref()) {
+        Ok(own) => (own, None),
+        Err(fault) => (server.keyring.for_channel(&qmgr, None).map_err(io::Error::other)?, Some(fault)),
+    };
+    let stream = started.into_stream(own.keys.responder_config(purpose, &own.ciphers, own.certificate)).await;
+    let stream = Box::new(stream.map_err(|error| fault.map_or(error, io::Error::other))?);
     if purpose == Purpose::Join {
         return Ok(Opening::Guest(stream));
     }

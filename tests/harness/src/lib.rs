@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use tempfile::TempDir;
-use weir_client::{Connection, Connector, Home};
+use weir_client::{ClientChannel, Connection, Connector, Home};
 
 /// Far longer than anything should take: it only keeps a failing test from hanging.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -43,7 +43,7 @@ impl Output {
 
 /// A `WEIR_HOME`. When its last user is dropped, its queue managers are killed and it is removed.
 #[derive(Clone)]
-pub struct Site(Arc<Place>);
+pub struct Site(Arc<Place>, Arc<dyn Fn(Command) -> Command + Send + Sync>);
 
 struct Place {
     program: PathBuf,
@@ -57,8 +57,15 @@ impl Site {
         // Longer than a socket's address may be.
         let home =
             Home::new(std::path::absolute(folder.path()).unwrap().join("home with a long name ".repeat(6)));
-        Self(Arc::new(Place { program: std::path::absolute(program).unwrap(), folder, home }))
-    }
+        Self(Arc::new(Place { program: std::path::absolute(program).unwrap(), folder, home }), Arc::new(|command| command)) }
+
+/// The same home, with each of its commands changed before it is run.
+pub fn adjusted(&self, adjust: impl Fn(Command) -> Command + Send + Sync + 'static) -> Self { Self(Arc::clone(&self.0), Arc::new(adjust)) }
+
+pub fn with_variables(&self, variables: &[(&str, &str)]) -> Self {
+    let variables: Vec<_> = variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+    self.adjusted(move |mut command| { command.envs(variables.clone()); command })
+}
 
     pub fn home(&self) -> &Home {
         &self.0.home
@@ -71,8 +78,7 @@ impl Site {
 
     /// The first word is the name to call the program by.
     pub fn command(&self, words: &[&str]) -> Command {
-        self.0.command(words)
-    }
+        self.1(self.0.command(words)) }
 
     pub fn run(&self, words: &[&str]) -> Output {
         self.run_with(words, "")
@@ -215,7 +221,23 @@ impl Qmgr {
         (address, port)
     }
 
-    /// Defines, and does not start, the channel `FROM.TO`, whose transmission queue is named after `to`.
+    /// The running listener's address, as CONNAME takes it.
+pub fn address(&self) -> String {
+    let [host, port] = ["IPADDR", "PORT"].map(|keyword| self.shown("LSSTATUS(*)", keyword).unwrap());
+    format!("{host}({port})")
+}
+
+/// A client of the running listener, in the same home.
+pub fn client(&self, channel: &str) -> Connector { self.connector().channel(ClientChannel::new(channel, &self.address())) }
+
+#[track_caller]
+pub fn add_user(&self, name: &str, password: &str, groups: &[&str]) {
+    let groups = groups.iter().flat_map(|group| ["--group", group]);
+    let words: Vec<_> = ["weir", "user", "add", &self.name, name].into_iter().chain(groups).collect();
+    self.site.run_with(&words, password).ok();
+}
+
+/// Defines, and does not start, the channel `FROM.TO`, whose transmission queue is named after `to`.
     #[track_caller]
     pub fn define_channel(&self, to: &Qmgr, (address, port): (Ipv4Addr, u16)) -> String {
         let (channel, xmitq) = (format!("{}.{}", self.name, to.name), &to.name);

@@ -80,16 +80,16 @@ pub struct Dmpmqmsg {
     /// Print no counts
     #[arg(short = 'q')]
     quiet: bool,
-    #[arg(short = 'c', hide = true)]
-    client: bool,
+    #[command(flatten)]
+    way: crate::remote::IbmWay,
     #[arg(short = 'P', hide = true)]
     code_page: Option<String>,
 }
 
 impl Dmpmqmsg {
     /// Returns the exit code.
-    pub fn run(self, connector: &Connector) -> anyhow::Result<u8> {
-        let Err(error) = self.transfer(connector) else { return Ok(0) };
+    pub fn run(self) -> anyhow::Result<u8> {
+        let Err(error) = self.transfer(&self.way.connector()?) else { return Ok(0) };
         eprintln!("dmpmqmsg: {error:#}");
         let reason = error.downcast_ref::<MqError>().map_or(FILE_SYSTEM_ERROR, |error| error.reason);
         // A multiple of 256 must not pass for success.
@@ -129,7 +129,6 @@ impl Dmpmqmsg {
     }
 
     fn plan(&self) -> anyhow::Result<Plan> {
-        ensure!(!self.client, "-c is not supported: Weir has no client channels");
         ensure!(self.code_page.is_none(), "-P is not supported: Weir does not convert between code pages");
         let layout = Layout::parse(&self.display.concat())?;
         let mut names = self.files.names.iter().map(|name| FileName::parse(name));
