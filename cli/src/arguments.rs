@@ -74,9 +74,9 @@ pub enum Weir {
     Browse(Reaching<messages::Read>),
     /// Start the programs that trigger messages call for
     TriggerMonitor(Reaching<trigger_monitor::Arguments>),
-/// Print the variables that MQ programs and their builds need: eval "$(weir env)"
-Env,
-/// Manage a queue manager's users
+    /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
+    Env,
+    /// Manage a queue manager's users
     #[command(subcommand)]
     User(security::User),
     /// Print a token that lets another queue manager, or a client machine, be trusted

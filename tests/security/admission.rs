@@ -2,7 +2,6 @@
 
 use std::fs;
 
-
 use weir_client::{ClientChannel, OpenOptions};
 
 use super::*;
@@ -13,36 +12,51 @@ fn owner() -> String {
 
 #[test]
 fn a_new_queue_manager_lets_in_nobody_who_has_not_proved_who_they_are() {
-    let qmgr = site().qmgr("QM", "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN); DEFINE CHANNEL(FIXED) CHLTYPE(SVRCONN) MCAUSER('app')");
+    let qmgr = site().qmgr(
+        "QM",
+        "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN); DEFINE CHANNEL(FIXED) CHLTYPE(SVRCONN) MCAUSER('app')",
+    );
     qmgr.listen();
     qmgr.add_user("app", PASSWORD, &[]);
     qmgr.mqsc("DEFINE CHANNEL(SYSTEM.ADMIN.SVRCONN) CHLTYPE(SVRCONN) MCAUSER('app'); SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT)");
     // This client asserts the queue manager's owner, since that is who runs the test.
     let channels = ["APP", "FIXED", "SYSTEM.ADMIN.SVRCONN", "SYSTEM.DEF.SVRCONN", "NO.SUCH"];
     let strangers = channels.map(|channel| qmgr.client(channel));
-    
+
     let guessers = ["app", "mqm", &owner()].map(|user| qmgr.client("APP").credentials(user, "a wrong guess"));
-    let errors: Vec<_> = strangers.iter().chain(&guessers).map(|client| client.connect().err().unwrap()).collect();
+    let errors: Vec<_> =
+        strangers.iter().chain(&guessers).map(|client| client.connect().err().unwrap()).collect();
     assert!(errors.iter().all(|error| *error == errors[0] && error.reason.0 == 2035), "{errors:?}");
     assert_eq!(qmgr.shown("CHSTATUS(*)", "STATUS"), None);
 
     let log = qmgr.log();
     assert_eq!(log.matches("was refused").count(), errors.len(), "{log}");
-    for cause in ["has not proved it", "the password is wrong for user \"app\"", "there is no entry for user \"mqm\"", "CHLAUTH('SYSTEM.*')"] {
+    for cause in [
+        "has not proved it",
+        "the password is wrong for user \"app\"",
+        "there is no entry for user \"mqm\"",
+        "CHLAUTH('SYSTEM.*')",
+    ] {
         assert_contains(&log, cause);
     }
     assert_eq!(outcome(&qmgr, &as_app(&qmgr)).unwrap(), "app");
     assert_eq!(outcome(&qmgr, &qmgr.client("NO.SUCH").credentials("app", PASSWORD)), Err(2540));
-    assert_eq!(outcome(&qmgr, &qmgr.client("SYSTEM.DEF.SVRCONN").credentials("app", PASSWORD)), Err(2035), "S1");
+    assert_eq!(
+        outcome(&qmgr, &qmgr.client("SYSTEM.DEF.SVRCONN").credentials("app", PASSWORD)),
+        Err(2035),
+        "S1"
+    );
 }
 
 #[test]
 fn s2_to_s10_each_setting_decides_the_user_as_the_rules_say() {
     let qmgr = served("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('fixed', 'mapped') AUTHADD(CONNECT)");
     qmgr.add_user("boss", PASSWORD, &["mqm"]);
-    let (stranger, app, boss) = (qmgr.client("APP"), as_app(&qmgr), qmgr.client("APP").credentials("boss", PASSWORD));
+    let (stranger, app, boss) =
+        (qmgr.client("APP"), as_app(&qmgr), qmgr.client("APP").credentials("boss", PASSWORD));
     let (wrong, owner) = (qmgr.client("APP").credentials("app", "wrong"), owner());
-    let authinfo = |settings| format!("ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) {settings}");
+    let authinfo =
+        |settings| format!("ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) {settings}");
     let rule = |rest: &str| format!("SET CHLAUTH({rest} ACTION(REPLACE)");
     // For the stranger, app, boss and the wrong password. A blank is a refusal.
     for (script, expected) in [
@@ -52,9 +66,15 @@ fn s2_to_s10_each_setting_decides_the_user_as_the_rules_say() {
         (authinfo("ADOPTCTX(NO)"), ["", "fixed", "fixed", ""]),
         (authinfo("ADOPTCTX(YES)"), ["", "app", "boss", ""]),
         (rule("'A*') TYPE(ADDRESSMAP) ADDRESS('127.*') USERSRC(CHANNEL)"), ["fixed", "app", "boss", ""]),
-        (rule("'A*') TYPE(ADDRESSMAP) ADDRESS('127.*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED)"), ["", "app", "boss", ""]),
+        (
+            rule("'A*') TYPE(ADDRESSMAP) ADDRESS('127.*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED)"),
+            ["", "app", "boss", ""],
+        ),
         (rule("'A*') TYPE(USERMAP) CLNTUSER('app') MCAUSER('mapped')"), ["", "mapped", "boss", ""]),
-        (rule("'APP') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS) WARN(YES)"), ["", "mapped", "boss", ""]),
+        (
+            rule("'APP') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS) WARN(YES)"),
+            ["", "mapped", "boss", ""],
+        ),
         (rule("'APP') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)"), [""; 4]),
         (rule("'APP') TYPE(ADDRESSMAP) ADDRESS('*') MCAUSER('mqm')"), ["", "mqm", "mqm", ""]),
         (rule("'APP') TYPE(ADDRESSMAP) ADDRESS('*') MCAUSER('mapped')"), ["mapped", "mapped", "mapped", ""]),
@@ -67,10 +87,23 @@ fn s2_to_s10_each_setting_decides_the_user_as_the_rules_say() {
     ] {
         qmgr.mqsc(&script);
         let actual = [&stranger, &app, &boss, &wrong].map(|client| outcome(&qmgr, client));
-        assert_eq!(actual, expected.map(|user| if user.is_empty() { Err(2035) } else { Ok(user.into()) }), "after {script}");
-        for (user, flags, expected) in [(owner.as_str(), &["--no-password"][..], expected[0]), ("app", &[], expected[1])] {
-            let explained = qmgr.site.run(&[&["weir", "explain", "access", "QM", "--channel", "APP", "--user", user], flags].concat());
-            assert_eq!(explained.code, if expected.is_empty() { 10 } else { 0 }, "after {script}: {}", explained.out);
+        assert_eq!(
+            actual,
+            expected.map(|user| if user.is_empty() { Err(2035) } else { Ok(user.into()) }),
+            "after {script}"
+        );
+        for (user, flags, expected) in
+            [(owner.as_str(), &["--no-password"][..], expected[0]), ("app", &[], expected[1])]
+        {
+            let explained = qmgr.site.run(
+                &[&["weir", "explain", "access", "QM", "--channel", "APP", "--user", user], flags].concat(),
+            );
+            assert_eq!(
+                explained.code,
+                if expected.is_empty() { 10 } else { 0 },
+                "after {script}: {}",
+                explained.out
+            );
         }
     }
     assert_contains(qmgr.log(), "would be blocked by the rule CHLAUTH('APP')");
@@ -78,17 +111,18 @@ fn s2_to_s10_each_setting_decides_the_user_as_the_rules_say() {
 
 #[test]
 fn s10_a_wrong_password_is_answered_only_after_faildlay() {
-let qmgr = served("ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) FAILDLAY(60)");
-let guesser = qmgr.client("APP").credentials("app", "wrong");
-let guess = std::thread::spawn(move || reason(guesser.connect()));
-wait_until("it is logged", || qmgr.log().contains("the password is wrong"));
-qmgr.stop();
-assert_eq!(guess.join().unwrap(), 2538, "the queue manager ended without having answered");
+    let qmgr = served("ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) FAILDLAY(60)");
+    let guesser = qmgr.client("APP").credentials("app", "wrong");
+    let guess = std::thread::spawn(move || reason(guesser.connect()));
+    wait_until("it is logged", || qmgr.log().contains("the password is wrong"));
+    qmgr.stop();
+    assert_eq!(guess.join().unwrap(), 2538, "the queue manager ended without having answered");
 }
 
 #[test]
 fn an_open_door_is_logged_at_every_start() {
-    let qmgr = served("SET CHLAUTH('APP') TYPE(ADDRESSMAP) ADDRESS('*') MCAUSER('app'); ALTER QMGR CONNAUTH(' ')");
+    let qmgr =
+        served("SET CHLAUTH('APP') TYPE(ADDRESSMAP) ADDRESS('*') MCAUSER('app'); ALTER QMGR CONNAUTH(' ')");
     qmgr.stop();
     qmgr.start();
     assert_contains(qmgr.log(), "With a blank CONNAUTH, a client is believed");
@@ -97,7 +131,9 @@ fn an_open_door_is_logged_at_every_start() {
 
 #[test]
 fn each_refusal_gives_the_mqsc_that_ends_it_and_raises_its_event() {
-    let qmgr = served("SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS); ALTER QMGR AUTHOREV(ENABLED) CHLEV(ENABLED)");
+    let qmgr = served(
+        "SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS); ALTER QMGR AUTHOREV(ENABLED) CHLEV(ENABLED)",
+    );
     qmgr.add_user("new", PASSWORD, &[]);
     let client = qmgr.client("APP").credentials("new", PASSWORD);
     let mut fixes = 0;
@@ -110,14 +146,32 @@ fn each_refusal_gives_the_mqsc_that_ends_it_and_raises_its_event() {
     assert_eq!((fixes, qmgr.depth("Q")), (3, 1));
     assert_eq!(outcome(&qmgr, &qmgr.client("APP").credentials("new", "not hers")), Err(2035));
     let events = events(&qmgr);
-    assert_eq!((events.matches("CHANNEL_BLOCKED").count(), events.matches("NOT_AUTHORIZED").count()), (1, 3), "{events}");
+    assert_eq!(
+        (events.matches("CHANNEL_BLOCKED").count(), events.matches("NOT_AUTHORIZED").count()),
+        (1, 3),
+        "{events}"
+    );
 
-    let explained = qmgr.site.run(&["weir", "explain", "access", "QM", "--channel", "APP", "--user", "new", "--queue", "Q"]);
+    let explained = qmgr.site.run(&[
+        "weir",
+        "explain",
+        "access",
+        "QM",
+        "--channel",
+        "APP",
+        "--user",
+        "new",
+        "--queue",
+        "Q",
+    ]);
     assert_contains(&explained.out, "ok  It may put to Q\nNO  It may not get from Q: user \"new\" lacks GET");
     let dump = crate::dumps::dump(&qmgr, &["-a"]);
     let users = fs::read_to_string(qmgr.folder().join("users.json")).unwrap();
     for text in [qmgr.log(), events, dump, users, format!("{client:?}")] {
-        assert!(!text.contains(PASSWORD) && !text.contains("not hers") && !text.contains("PRIVATE"), "{text}");
+        assert!(
+            !text.contains(PASSWORD) && !text.contains("not hers") && !text.contains("PRIVATE"),
+            "{text}"
+        );
     }
 }
 
@@ -138,7 +192,10 @@ fn s6_runcheck_shows_the_rule_that_would_apply() {
         ("ADDRESS('192.0.2.1') CLNTUSER('mqm')", "USERLIST(*MQADMIN)"),
         ("CLNTUSER('app')", "needs an IP address"),
     ] {
-        assert_contains(qmgr.try_mqsc(&format!("DISPLAY CHLAUTH(APP) MATCH(RUNCHECK) {caller}")).out, expected);
+        assert_contains(
+            qmgr.try_mqsc(&format!("DISPLAY CHLAUTH(APP) MATCH(RUNCHECK) {caller}")).out,
+            expected,
+        );
     }
 }
 
@@ -169,7 +226,8 @@ fn a_local_password_is_checked_and_adopted() {
 #[test]
 fn users_are_changed_and_removed_at_once() {
     let qmgr = served("");
-    let (weir, file) = (|words: &[&str]| qmgr.site.run(&[&["weir", "user"], words].concat()), qmgr.site.file("password"));
+    let (weir, file) =
+        (|words: &[&str]| qmgr.site.run(&[&["weir", "user"], words].concat()), qmgr.site.file("password"));
     let queue = as_app(&qmgr).connect().unwrap().open("Q", OpenOptions::OUTPUT).unwrap();
     fs::write(&file, "\u{feff}from Windows\r\n").unwrap();
     weir(&["passwd", "QM", "app", "--password-file", file.to_str().unwrap()]).ok();
@@ -179,7 +237,9 @@ fn users_are_changed_and_removed_at_once() {
     assert_contains(weir(&["add", "QM", "empty"]).err, "a password has 1 to 256 bytes");
     assert_contains(weir(&["add", "QM", "app", "--no-password"]).err, "already a user");
     weir(&["remove", "QM", "app"]).ok();
-    wait_until("its connection ends", || queue.put(&mut text("late")).is_err_and(|error| error.reason.0 == 2009));
+    wait_until("its connection ends", || {
+        queue.put(&mut text("late")).is_err_and(|error| error.reason.0 == 2009)
+    });
     assert_contains(qmgr.mqsc("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(INQ)"), "WEIR0027W");
 }
 
@@ -188,16 +248,23 @@ fn the_developer_preset_confines_app_and_lets_admin_administer() {
     let site = site();
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let created = site.run(&["weir", "create", "QM1", "--dev", "--port", &port.to_string()]).ok();
-    let password = |user: &str| created.split_once(&format!("password of {user} is ")).unwrap().1.lines().next().unwrap();
+    let password = |user: &str| {
+        created.split_once(&format!("password of {user} is ")).unwrap().1.lines().next().unwrap()
+    };
     let qmgr = Qmgr { site: site.clone(), name: "QM1".into() };
     qmgr.start();
     assert_eq!(qmgr.address(), format!("127.0.0.1({port})"));
-    let client = |channel| qmgr.connector().channel(ClientChannel::new(channel, &format!("localhost({port})")));
+    let client =
+        |channel| qmgr.connector().channel(ClientChannel::new(channel, &format!("localhost({port})")));
     let app = client("DEV.APP.SVRCONN").credentials("app", password("app")).connect().unwrap();
     put_all(&app, "DEV.QUEUE.1", &["hello"]);
     assert_eq!(reason(app.open("SYSTEM.DEFAULT.LOCAL.QUEUE", OUTPUT)), 2035);
     assert_eq!(outcome(&qmgr, &client("DEV.APP.SVRCONN")), Err(2035));
     assert_eq!(outcome(&qmgr, &client("DEV.ADMIN.SVRCONN").credentials("app", password("app"))), Err(2035));
     let server = format!("DEV.ADMIN.SVRCONN/TCP/localhost({port})");
-    site.run_with(&["weir", "mqsc", "QM1", "--server", &server, "--login", "admin", "DEFINE PROCESS(P)"], password("admin")).ok();
+    site.run_with(
+        &["weir", "mqsc", "QM1", "--server", &server, "--login", "admin", "DEFINE PROCESS(P)"],
+        password("admin"),
+    )
+    .ok();
 }

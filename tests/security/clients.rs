@@ -21,7 +21,7 @@ fn dead_end() -> u16 {
 
 #[test]
 fn the_samples_and_the_monitor_connect_by_mqserver() {
-    let qmgr = served("DEFINE QLOCAL(INITQ); SET AUTHREC PROFILE(INITQ) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(BROWSE)");
+    let qmgr = served("DEFINE QLOCAL(INITQ); SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(INQ)");
     let server = format!("APP/TCP/127.0.0.1({}), {}", dead_end(), qmgr.address());
     let site = qmgr.site.with_variables(&[("MQSERVER", &server), ("MQSAMP_USER_ID", "app")]);
     site.run_with(&["amqsputc", "Q", "QM"], format!("{PASSWORD}\none\ntwo\n")).ok();
@@ -31,14 +31,30 @@ fn the_samples_and_the_monitor_connect_by_mqserver() {
         move || site.run_with(&["amqsgetc", "Q", "*ANY"], PASSWORD).out
     });
     qmgr.wait_for("QSTATUS(Q) TYPE(HANDLE)", "HSTATE", "ACTIVE");
-    assert_eq!(["MCAUSER", "SECPROT", "RAPPLTAG"].map(|keyword| qmgr.shown("CHSTATUS(APP)", keyword).unwrap()), ["app", "TLSV13", "amqsgetc"]);
+    assert_eq!(
+        ["MCAUSER", "SECPROT", "RAPPLTAG"].map(|keyword| qmgr.shown("CHSTATUS(APP)", keyword).unwrap()),
+        ["app", "TLSV13", "amqsgetc"]
+    );
     qmgr.mqsc("STOP CHANNEL(APP)");
-    assert_contains(getter.join().unwrap(), "message <one>\nmessage <two>\nMQGET ended with reason code 2009");
+    assert_contains(
+        getter.join().unwrap(),
+        "message <one>\nmessage <two>\nMQGET ended with reason code 2009",
+    );
     assert_eq!(outcome(&qmgr, &as_app(&qmgr)), Err(2537));
     qmgr.mqsc("START CHANNEL(APP)");
     assert_contains(site.run_with(&["amqsputc", "Q", "OTHER"], PASSWORD).out, "reason code 2058");
-    assert_contains(site.run_with(&["runmqtmc", "-u", "app", "-q", "INITQ"], PASSWORD).err, "user \"app\" lacks GET on QUEUE INITQ");
-    assert_eq!(reason(Connector::new("QM").channel(ClientChannel::new("APP", &format!("127.0.0.1({})", dead_end()))).connect()), 2538);
+    assert_contains(
+        site.run_with(&["runmqtmc", "-u", "app", "-q", "INITQ"], PASSWORD).err,
+        "user \"app\" lacks GET on QUEUE INITQ",
+    );
+    assert_eq!(
+        reason(
+            Connector::new("QM")
+                .channel(ClientChannel::new("APP", &format!("127.0.0.1({})", dead_end())))
+                .connect()
+        ),
+        2538
+    );
 }
 
 #[test]
@@ -51,13 +67,16 @@ fn clntconn_channels_make_a_table_that_clients_read() {
         qmgr.address()
     ));
     let (table, elsewhere) = (fs::read_to_string(qmgr.folder().join("@ipcc/AMQCLCHL.TAB")).unwrap(), site());
-    let put = |variables: &[(&str, &str)], name| elsewhere.with_variables(variables).run(&["weir", "put", name, "Q", "hello"]);
+    let put = |variables: &[(&str, &str)], name| {
+        elsewhere.with_variables(variables).run(&["weir", "put", name, "Q", "hello"])
+    };
     let (folder, file) = (qmgr.folder().join("@ipcc"), elsewhere.file("from windows.json"));
     put(&[("MQCHLLIB", folder.to_str().unwrap())], "*GROUP").ok();
     fs::write(&file, format!("\u{feff}{}", table.replace('\n', "\r\n").replace("GROUP", "QM"))).unwrap();
     let url = format!("file://{}", file.display()).replace(' ', "%20");
     put(&[("MQCCDTURL", &url)], "QM").ok();
-    put(&[("MQCHLLIB", file.parent().unwrap().to_str().unwrap()), ("MQCHLTAB", "from windows.json")], "QM").ok();
+    put(&[("MQCHLLIB", file.parent().unwrap().to_str().unwrap()), ("MQCHLTAB", "from windows.json")], "QM")
+        .ok();
     assert_eq!(qmgr.depth("Q"), 3);
     assert_contains(put(&[("MQCCDTURL", &url)], "OTHER").err, "has no channel for queue manager \"OTHER\"");
     fs::write(&file, table.replace("\"port\": ", "\"port\": -")).unwrap();
@@ -68,7 +87,8 @@ fn clntconn_channels_make_a_table_that_clients_read() {
 
 #[test]
 fn a_channel_limits_its_instances_and_its_messages() {
-    let qmgr = served(&format!("{OPEN}; ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MAXINSTC(1) MAXINST(2) MAXMSGL(10)"));
+    let qmgr =
+        served(&format!("{OPEN}; ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MAXINSTC(1) MAXINST(2) MAXMSGL(10)"));
     let client = qmgr.client("APP");
     let first = client.connect().unwrap();
     assert_eq!(qmgr.shown("CHSTATUS(APP)", "SECPROT").unwrap(), "NONE");
@@ -82,7 +102,10 @@ fn a_channel_limits_its_instances_and_its_messages() {
     put_all(&qmgr.connect(), "Q", &["eleven long"]);
     assert_eq!(reason(queue.get(GetRequest::new(GetOptions::ACCEPT_TRUNCATED_MSG))), 2010);
     assert_eq!(qmgr.depth("Q"), 1);
-    assert_eq!(body(&queue.get(GetRequest::new(GetOptions::ACCEPT_TRUNCATED_MSG).bytes_max(6)).unwrap()), "eleven");
+    assert_eq!(
+        body(&queue.get(GetRequest::new(GetOptions::ACCEPT_TRUNCATED_MSG).bytes_max(6)).unwrap()),
+        "eleven"
+    );
 }
 
 #[test]
@@ -112,7 +135,8 @@ fn a_waiting_get_is_interrupted_and_the_connection_goes_on() {
     let qmgr = served("");
     for connector in [qmgr.connector(), as_app(&qmgr)] {
         let connection = connector.connect().unwrap();
-        let (queue, interrupter) = (connection.open("Q", ANY_USE).unwrap(), connection.interrupter().unwrap());
+        let (queue, interrupter) =
+            (connection.open("Q", ANY_USE).unwrap(), connection.interrupter().unwrap());
         thread::scope(|scope| {
             let getter = scope.spawn(|| reason(queue.get(waiting())));
             qmgr.wait_for("QSTATUS(Q) TYPE(HANDLE)", "HSTATE", "ACTIVE");

@@ -20,8 +20,11 @@ fn silent_connections_and_bad_passwords_shut_nobody_out_and_take_bounded_memory(
     let qmgr = served("");
     let listed = qmgr.site.run(&["weir", "list", "QM"]).ok();
     let peak_mib = || {
-        let status = fs::read_to_string(format!("/proc/{}/status", listed.split_whitespace().last().unwrap())).unwrap();
-        status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap() >> 10
+        let status =
+            fs::read_to_string(format!("/proc/{}/status", listed.split_whitespace().last().unwrap()))
+                .unwrap();
+        status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap()
+            >> 10
     };
     let (before, address) = (peak_mib(), qmgr.address().replace('(', ":").replace(')', ""));
     // More than there is room for. Every other one stops in the middle of a TLS record.
@@ -39,7 +42,13 @@ fn silent_connections_and_bad_passwords_shut_nobody_out_and_take_bounded_memory(
             });
         }
         wait_until("the flood is under way", || guesses.load(Relaxed) >= 200);
-        let put = |_| client.clone().credentials("app", PASSWORD).connect().and_then(|connection| put1(&connection, "Q", text("hello")));
+        let put = |_| {
+            client
+                .clone()
+                .credentials("app", PASSWORD)
+                .connect()
+                .and_then(|connection| put1(&connection, "Q", text("hello")))
+        };
         let connected = (0..10).try_for_each(put);
         is_done.store(true, Relaxed);
         connected

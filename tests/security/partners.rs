@@ -25,7 +25,11 @@ fn send(from: &Qmgr, (queue, qmgr): (&str, &str), mut message: Message) {
 fn refused(qmgr: &Qmgr, count: usize) -> Vec<String> {
     let queue = qmgr.connect().open("SYSTEM.DEAD.LETTER.QUEUE", INPUT).unwrap();
     let header = |_| DeadLetterHeader::split(&queue.get(waiting()).unwrap().message).unwrap().0;
-    (0..count).map(header).inspect(|header| assert_eq!(header.reason, 2035)).map(|header| header.queue.to_string()).collect()
+    (0..count)
+        .map(header)
+        .inspect(|header| assert_eq!(header.reason, 2035))
+        .map(|header| header.queue.to_string())
+        .collect()
 }
 
 #[test]
@@ -44,8 +48,14 @@ fn a_sender_reaches_no_queue_that_makes_a_queue_manager_act() {
     send(&a, ("Q", "B"), reported);
     a.mqsc("DEFINE QREMOTE(C) RQMNAME(C) XMITQ(B)");
     send(&a, (COMMANDS, "C"), command.clone());
-    let wrapped = Addressed { queue: COMMANDS.parse().unwrap(), qmgr: "C".parse().unwrap(), message: command };
-    send(&a, ("C", "B"), Message::new(wrapped.to_transmission_data()).with(|descriptor| descriptor.format = format::TRANSMISSION));
+    let wrapped =
+        Addressed { queue: COMMANDS.parse().unwrap(), qmgr: "C".parse().unwrap(), message: command };
+    send(
+        &a,
+        ("C", "B"),
+        Message::new(wrapped.to_transmission_data())
+            .with(|descriptor| descriptor.format = format::TRANSMISSION),
+    );
     assert_eq!(refused(&b, 6), [COMMANDS, "SIDE.DOOR", "INITQ", COMMANDS, COMMANDS, "C"]);
     assert_eq!((b.shown("QLOCAL(EVIL)", "CURDEPTH"), b.depth("INITQ"), b.depth("C")), (None, 0, 0));
     assert_contains(b.log(), "give its receiver an MCAUSER");
@@ -64,7 +74,9 @@ fn s11_a_receiver_puts_with_its_mcausers_authority() {
 
 #[test]
 fn s12_putaut_ctx_checks_each_messages_user_and_lends_the_partner_nothing() {
-    let (a, b) = linked("ALTER CHANNEL(A.B) CHLTYPE(RCVR) PUTAUT(CTX); SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT)");
+    let (a, b) = linked(
+        "ALTER CHANNEL(A.B) CHLTYPE(RCVR) PUTAUT(CTX); SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT)",
+    );
     for (user, queue) in [("app", "Q"), ("other", "Q"), ("mqm", COMMANDS)] {
         send(&a, (queue, "B"), text("hello").with(|descriptor| descriptor.user = Text::new(user)));
     }
@@ -75,7 +87,18 @@ fn s12_putaut_ctx_checks_each_messages_user_and_lends_the_partner_nothing() {
 #[test]
 fn one_queue_manager_administers_another_and_gets_its_events() {
     let manual = std::fs::read_to_string(crate::project::root().join("docs/security.md")).unwrap();
-    let recipe = |on: &str| manual.split_once(&format!("* On {on}\n")).unwrap().1.split(['`']).next().unwrap().split("\n\n").next().unwrap();
+    let recipe = |on: &str| {
+        manual
+            .split_once(&format!("* On {on}\n"))
+            .unwrap()
+            .1
+            .split(['`'])
+            .next()
+            .unwrap()
+            .split("\n\n")
+            .next()
+            .unwrap()
+    };
     let site = site();
     let (hub, edge) = (site.qmgr("HUB", ""), site.qmgr("EDGE", "DEFINE QLOCAL(Q)"));
     hub.define_channel(&edge, edge.listen());
@@ -84,9 +107,11 @@ fn one_queue_manager_administers_another_and_gets_its_events() {
     edge.mqsc(recipe("EDGE"));
     hub.mqsc("START CHANNEL(HUB.EDGE)");
     edge.mqsc("START CHANNEL(EDGE.HUB)");
-    let script = "DEFINE QLOCAL(FROM.AFAR) +\n MAXDEPTH(7)\nDISPLAY QLOCAL(FROM.*) MAXDEPTH\nDELETE QLOCAL(NO.SUCH)";
+    let script =
+        "DEFINE QLOCAL(FROM.AFAR) +\n MAXDEPTH(7)\nDISPLAY QLOCAL(FROM.*) MAXDEPTH\nDELETE QLOCAL(NO.SUCH)";
     let report = site.run_with(&["runmqsc", "-w", "30", "-m", "HUB", "EDGE"], script);
-    for part in ["AMQ8006I", "QUEUE(FROM.AFAR)", "AMQ8147E", "One valid MQSC command could not be processed."] {
+    for part in ["AMQ8006I", "QUEUE(FROM.AFAR)", "AMQ8147E", "One valid MQSC command could not be processed."]
+    {
         assert_contains(&report.out, part);
     }
     assert_eq!((report.code, edge.shown("QLOCAL(FROM.AFAR)", "MAXDEPTH").unwrap()), (10, "7".into()));

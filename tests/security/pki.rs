@@ -34,7 +34,12 @@ impl Authority {
 
     fn revoke(&self, serial: u64) -> String {
         let then = date_time_ymd(2020, 1, 1);
-        let revoked = RevokedCertParams { serial_number: serial.into(), revocation_time: then, reason_code: None, invalidity_date: None };
+        let revoked = RevokedCertParams {
+            serial_number: serial.into(),
+            revocation_time: then,
+            reason_code: None,
+            invalidity_date: None,
+        };
         let list = CertificateRevocationListParams {
             this_update: then,
             next_update: date_time_ymd(2999, 1, 1),
@@ -56,7 +61,11 @@ fn import(site: &Site, words: &[&str], pem: &str) {
 }
 
 fn client_of(qmgr: &Qmgr, site: &Site, cipher: &str, peer_name: &str) -> Connector {
-    let channel = ClientChannel { cipher: cipher.into(), peer_name: peer_name.into(), ..ClientChannel::new("APP", &qmgr.address()) };
+    let channel = ClientChannel {
+        cipher: cipher.into(),
+        peer_name: peer_name.into(),
+        ..ClientChannel::new("APP", &qmgr.address())
+    };
     Connector::new("QM").home(site.home()).channel(channel)
 }
 
@@ -101,7 +110,10 @@ fn c38_to_c42_a_client_is_mapped_by_its_certificate_unless_that_is_expired_or_re
     assert_eq!(outcome(&qmgr, &client_of(&qmgr, &site, "ANY", "CN=new.*")).unwrap(), "app");
 
     import(&qmgr.site, &["QM", "--revoked"], &authority.revoke(5));
-    assert_contains(client_of(&qmgr, &site, "ANY", "").connect().err().unwrap().cause, "this end's certificate is revoked");
+    assert_contains(
+        client_of(&qmgr, &site, "ANY", "").connect().err().unwrap().cause,
+        "this end's certificate is revoked",
+    );
     wait_until("its connection ends", || connection.commit().is_err());
     assert_eq!(qmgr.depth("Q"), 1);
 }
@@ -122,7 +134,11 @@ fn c35_to_c37_the_cipher_is_one_that_both_ends_allow() {
     ] {
         qmgr.mqsc(&format!("STOP CHANNEL(APP) IGNSTATE(YES); ALTER CHANNEL(APP) CHLTYPE(SVRCONN) SSLCIPH({ours}); START CHANNEL(APP)"));
         let connected = client_of(&qmgr, &site, theirs, "").connect().map_err(|error| error.reason.0);
-        assert_eq!(connected.as_ref().map(|_| qmgr.shown("CHSTATUS(APP)", "SECPROT").unwrap()), agreed.as_ref().map(|word| word.to_string()), "{ours} {theirs}");
+        assert_eq!(
+            connected.as_ref().map(|_| qmgr.shown("CHSTATUS(APP)", "SECPROT").unwrap()),
+            agreed.as_ref().map(|word| word.to_string()),
+            "{ours} {theirs}"
+        );
     }
 }
 
@@ -136,9 +152,21 @@ fn queue_managers_exchange_self_signed_rsa_certificates_from_pkcs12() {
              openssl pkcs12 -export -inkey key -in cert -passout pass:secret -out key.p12",
             qmgr.name
         );
-        assert!(Command::new("sh").args(["-ec", &script]).current_dir(qmgr.site.file("")).output().unwrap().status.success());
-        let [bundle, certificate] = ["key.p12", "cert"].map(|name| qmgr.site.file(name).display().to_string());
-        assert_contains(qmgr.site.run_with(&["weir", "cert", "import", &qmgr.name, &bundle], "wrong").err, "with that password");
+        assert!(
+            Command::new("sh")
+                .args(["-ec", &script])
+                .current_dir(qmgr.site.file(""))
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let [bundle, certificate] =
+            ["key.p12", "cert"].map(|name| qmgr.site.file(name).display().to_string());
+        assert_contains(
+            qmgr.site.run_with(&["weir", "cert", "import", &qmgr.name, &bundle], "wrong").err,
+            "with that password",
+        );
         qmgr.site.run_with(&["weir", "cert", "import", &qmgr.name, &bundle], "secret").ok();
         other.site.run(&["weir", "cert", "import", &other.name, "--authority", &certificate]).ok();
     }
@@ -146,7 +174,10 @@ fn queue_managers_exchange_self_signed_rsa_certificates_from_pkcs12() {
     b.mqsc("ALTER CHANNEL(B.A) CHLTYPE(SDR) SSLCIPH(ECDHE_RSA_AES_256_GCM_SHA384); START CHANNEL(B.A)");
     b.site.run(&["weir", "put", "B", "Q", "--at", "A", "hello"]).ok();
     a.wait_for("QLOCAL(Q)", "CURDEPTH", "1");
-    assert_eq!(["RQMNAME", "SSLCIPH"].map(|keyword| b.shown("CHSTATUS(B.A)", keyword).unwrap()), ["A", "ECDHE_RSA_AES_256_GCM_SHA384"]);
+    assert_eq!(
+        ["RQMNAME", "SSLCIPH"].map(|keyword| b.shown("CHSTATUS(B.A)", keyword).unwrap()),
+        ["A", "ECDHE_RSA_AES_256_GCM_SHA384"]
+    );
     assert_contains(a.site.run(&["weir", "cert", "list", "A"]).ok(), "  9  ");
     wait_until("the log warns of it", || a.log().contains("is valid only until"));
 }
@@ -163,5 +194,8 @@ fn a_queue_manager_renews_its_own_certificate_and_keeps_its_key() {
     assert_contains(qmgr.site.run(&["weir", "cert", "list", "QM"]).ok(), "expired");
     qmgr.start();
     assert_eq!(outcome(&qmgr, &as_app(&qmgr)).unwrap(), "app");
-    assert_eq!(KeyPair::from_pem(&fs::read_to_string(&file).unwrap()).unwrap().public_key_raw(), key.public_key_raw());
+    assert_eq!(
+        KeyPair::from_pem(&fs::read_to_string(&file).unwrap()).unwrap().public_key_raw(),
+        key.public_key_raw()
+    );
 }

@@ -12,7 +12,7 @@ use weir_engine::Refused;
 use weir_objects::{Attr, Kind};
 use weir_security::admission::{Ground, Password, Policy, Refusal};
 use weir_types::{MqError, MqResult, Reason, Text};
-use weir_wire::{Codec, Connect, Greeting, Welcome};
+use weir_wire::{Codec, Connect, FrameError, Greeting, Welcome};
 
 use crate::Server;
 use crate::callers::STEP_TIME_MAX;
@@ -27,6 +27,9 @@ pub async fn greeting<T: DeserializeOwned, S: Stream>(
     stranger: &Stranger,
 ) -> Option<MqResult<T>> {
     let frame = stranger.meanwhile(timeout(STEP_TIME_MAX, frames.next())).await?.ok()??;
+    if let Err(FrameError::Io(_)) = frame {
+        return None;
+    }
     let content = frame.and_then(|greeting| greeting.content(weir_wire::VERSION));
     Some(content.map_err(|error| Reason::ENVIRONMENT_ERROR.because(error.to_string())))
 }

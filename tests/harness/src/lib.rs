@@ -57,15 +57,25 @@ impl Site {
         // Longer than a socket's address may be.
         let home =
             Home::new(std::path::absolute(folder.path()).unwrap().join("home with a long name ".repeat(6)));
-        Self(Arc::new(Place { program: std::path::absolute(program).unwrap(), folder, home }), Arc::new(|command| command)) }
+        Self(
+            Arc::new(Place { program: std::path::absolute(program).unwrap(), folder, home }),
+            Arc::new(|command| command),
+        )
+    }
 
-/// The same home, with each of its commands changed before it is run.
-pub fn adjusted(&self, adjust: impl Fn(Command) -> Command + Send + Sync + 'static) -> Self { Self(Arc::clone(&self.0), Arc::new(adjust)) }
+    /// The same home, with each of its commands changed before it is run.
+    pub fn adjusted(&self, adjust: impl Fn(Command) -> Command + Send + Sync + 'static) -> Self {
+        Self(Arc::clone(&self.0), Arc::new(adjust))
+    }
 
-pub fn with_variables(&self, variables: &[(&str, &str)]) -> Self {
-    let variables: Vec<_> = variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
-    self.adjusted(move |mut command| { command.envs(variables.clone()); command })
-}
+    pub fn with_variables(&self, variables: &[(&str, &str)]) -> Self {
+        let variables: Vec<_> =
+            variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+        self.adjusted(move |mut command| {
+            command.envs(variables.clone());
+            command
+        })
+    }
 
     pub fn home(&self) -> &Home {
         &self.0.home
@@ -78,7 +88,8 @@ pub fn with_variables(&self, variables: &[(&str, &str)]) -> Self {
 
     /// The first word is the name to call the program by.
     pub fn command(&self, words: &[&str]) -> Command {
-        self.1(self.0.command(words)) }
+        self.1(self.0.command(words))
+    }
 
     pub fn run(&self, words: &[&str]) -> Output {
         self.run_with(words, "")
@@ -222,22 +233,24 @@ impl Qmgr {
     }
 
     /// The running listener's address, as CONNAME takes it.
-pub fn address(&self) -> String {
-    let [host, port] = ["IPADDR", "PORT"].map(|keyword| self.shown("LSSTATUS(*)", keyword).unwrap());
-    format!("{host}({port})")
-}
+    pub fn address(&self) -> String {
+        let [host, port] = ["IPADDR", "PORT"].map(|keyword| self.shown("LSSTATUS(*)", keyword).unwrap());
+        format!("{host}({port})")
+    }
 
-/// A client of the running listener, in the same home.
-pub fn client(&self, channel: &str) -> Connector { self.connector().channel(ClientChannel::new(channel, &self.address())) }
+    /// A client of the running listener, in the same home.
+    pub fn client(&self, channel: &str) -> Connector {
+        self.connector().channel(ClientChannel::new(channel, &self.address()))
+    }
 
-#[track_caller]
-pub fn add_user(&self, name: &str, password: &str, groups: &[&str]) {
-    let groups = groups.iter().flat_map(|group| ["--group", group]);
-    let words: Vec<_> = ["weir", "user", "add", &self.name, name].into_iter().chain(groups).collect();
-    self.site.run_with(&words, password).ok();
-}
+    #[track_caller]
+    pub fn add_user(&self, name: &str, password: &str, groups: &[&str]) {
+        let groups = groups.iter().flat_map(|group| ["--group", group]);
+        let words: Vec<_> = ["weir", "user", "add", &self.name, name].into_iter().chain(groups).collect();
+        self.site.run_with(&words, password).ok();
+    }
 
-/// Defines, and does not start, the channel `FROM.TO`, whose transmission queue is named after `to`.
+    /// Defines, and does not start, the channel `FROM.TO`, whose transmission queue is named after `to`.
     #[track_caller]
     pub fn define_channel(&self, to: &Qmgr, (address, port): (Ipv4Addr, u16)) -> String {
         let (channel, xmitq) = (format!("{}.{}", self.name, to.name), &to.name);
