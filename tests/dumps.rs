@@ -25,10 +25,14 @@ pub fn other_value(attr: Attr, kind: Kind, random: &mut StdRng) -> Value {
             format!("{number} it's, (é);+").chars().take(length).collect::<String>().trim_end().to_owned()
         };
         match syntax {
+            _ if attr == Attr::DESTCLAS => attr.default(kind).unwrap().clone(),
             Syntax::Number { min, max, .. } if min <= max => random.random_range(min..=max).into(),
             Syntax::Number { .. } | Syntax::Flag => word.unwrap().into(),
             _ if attr == Attr::ADDRESS => format!("10.{}.*", number % 256).into(),
             _ if matches!(attr, Attr::SSLPEER | Attr::SSLCERTI) => format!("CN={number}").into(),
+            _ if attr == Attr::SELECTOR => format!("a = 'it''s {number}'").into(),
+            _ if attr == Attr::TOPICOBJ => "SYSTEM.BASE.TOPIC".into(),
+            _ if attr == Attr::SSLPEER => format!("CN={number}").into(),
             _ if attr == Attr::ADDRLIST => Value::Texts(vec![format!("10.{}.*", number % 256)]),
             Syntax::Text(length) | Syntax::Secret(length) => text(length).into(),
             Syntax::Name => format!("n/{number}").into(),

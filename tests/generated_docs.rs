@@ -54,7 +54,9 @@ fn the_attribute_reference_is_fresh() {
         rows.sort_by_key(|(attr, ..)| attr.to_string());
         let line = |(attr, row, kinds): &(Attr, &Row, Vec<Kind>)| {
             let types = if kinds.len() == class.kinds().count() { "all".into() } else { listed(kinds) };
-            let default = weir_mqsc::write_item(attr.into(), row.syntax, attr.default(kinds[0]).unwrap());
+            let default = attr
+                .default(kinds[0])
+                .map_or(attr.to_string(), |value| weir_mqsc::write_item(attr.into(), row.syntax, value));
             format!("| `{default}` | {types} | {} | {} |\n", row.syntax.describe(), row.selector)
         };
         let heading = format!(

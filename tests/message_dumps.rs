@@ -80,8 +80,8 @@ fn order(body: &[u8]) -> Message {
         group_id: id("G1"),
         sequence_number: 3,
         offset: 40,
-        flags: 10,
-        original_length: 900,
+        flags: 14,
+        original_length: body.len() as i32,
         ..Descriptor::DEFAULT
     };
     Message::described(descriptor, body.to_vec())
@@ -101,7 +101,7 @@ A PAT 28
 A PAN shop front                  \n\
 A PTD 20190314\nA PTT 15092653\nA AOX 45552020
 A GRP 473100000000000000000000000000000000000000000000
-A MSQ 3\nA OFF 40\nA MSF 10\nA ORL 900
+A MSQ 3\nA OFF 40\nA MSF 14\nA ORL 28
 ";
 
 #[test]
@@ -408,8 +408,8 @@ AMQSBCG0 - starts here
   GroupId : X'473100000000000000000000000000000000000000000000'
   MsgSeqNumber   : '3'
   Offset         : '40'
-  MsgFlags       : '10'
-  OriginalLength : '900'
+  MsgFlags       : '14'
+  OriginalLength : '19'
 
 ****   Message      ****
 

@@ -90,7 +90,8 @@ fn every_criterion_must_match() {
         [("a", "1", "x", 1), ("b", "2", "y", 1), ("c", "2", "x", 2), ("d", "3", "z", 3)]
     {
         let ids = |md: &mut Descriptor| {
-            (md.message_id, md.group_id, md.sequence_number) = (id(message_id), id("g"), number)
+            (md.message_id, md.group_id, md.sequence_number) = (id(message_id), id("g"), number);
+            md.flags = MessageFlags::MSG_IN_GROUP.bits();
         };
         queue.put(&mut text(body).correlation_id(id(correlation_id)).with(ids)).unwrap();
     }

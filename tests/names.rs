@@ -119,10 +119,9 @@ fn a_transmission_queue_holds_two_descriptors() {
     let (_qmgr, connection) =
         connected("DEF QL(FAR) USAGE(XMITQ) MAXMSGL(510); DEF QR(R) RNAME(THERE) RQMNAME(FAR)");
     let (remote, xmitq) = (connection.open("R", OUTPUT).unwrap(), connection.open("FAR", ANY_USE).unwrap());
-    for (sequence_number, headers) in [(1, 428), (2, 500)] {
+    for (flags, headers) in [(0, 428), (MessageFlags::MSG_IN_GROUP.bits(), 500)] {
         let mut message = text("data").with(|md| {
-            (md.sequence_number, md.report, md.reply_to_queue) =
-                (sequence_number, Report::COD.bits(), Text::new("X"));
+            (md.flags, md.report, md.reply_to_queue) = (flags, Report::COD.bits(), Text::new("X"));
         });
         remote.put(&mut message).unwrap();
         let outer = xmitq.get(now()).unwrap().message;

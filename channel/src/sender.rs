@@ -10,7 +10,9 @@ use tokio_util::sync::CancellationToken;
 use weir_objects::{Attr, Object};
 use weir_types::headers::Addressed;
 use weir_types::sequence::{Progress, StoreId};
-use weir_types::{GetOptions, GetRequest, Handle, Message, Name, OpenOptions, Reason, Target, feedback};
+use weir_types::{
+    GetOptions, GetRequest, Handle, Message, Name, OpenOptions, Reader, Reason, Target, feedback,
+};
 use weir_wire::{Codec, Greeting};
 
 use crate::frame::{Frame, Hello, VERSION};
@@ -244,7 +246,12 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
 
     /// Returns whether the queue had anything.
     async fn gather(&mut self, room: usize) -> Result<bool, ChannelError> {
-        let request = GetRequest { count_max: room as u32, ..GetRequest::new(GetOptions::SYNCPOINT) };
+        let mut request = GetRequest {
+            count_max: room as u32,
+            reader: Reader::Forwarder,
+            ..GetRequest::new(GetOptions::SYNCPOINT)
+        };
+        request.options.set(GetOptions::NO_PROPERTIES, self.definition.is(Attr::PROPCTL, "NONE"));
         let got = match self.session.get_many(self.xmitq, request).await {
             Err(error) if error.reason == Reason::NO_MSG_AVAILABLE => return Ok(false),
             got => got?,

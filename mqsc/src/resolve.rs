@@ -20,6 +20,9 @@ pub(crate) fn command<'a>(items: &[Item<'a>]) -> Resolved<'a, Command> {
             format!("{} {} needs {keyword} after its name.", command.verb, command.class),
         );
     }
+    if command.name.is_empty() && rest.iter().any(|item| item.keyword == "SUBID" && item.values.is_some()) {
+        command.name = "*".into();
+    }
     if let Err(message) = command.check_name() {
         let name = items[1].values.as_ref().and_then(|values| values.first());
         return fault(name.map_or(items[1].source, |word| word.source), message);
@@ -61,9 +64,7 @@ fn take_kind<'a>(command: &mut Command, form: &Form, items: &mut Vec<&Item<'a>>)
     };
     let Some(index) = items.iter().position(names_kind).filter(|_| is_display || command.kind.is_none())
     else {
-        if matches!(class, Class::QStatus | Class::Conn) {
-            command.kind = class.kinds().next();
-        }
+        command.kind = class.usual_kind().or(command.kind);
         return Ok(());
     };
     let word = one_word(items.remove(index))?;
@@ -141,7 +142,7 @@ fn qmgr_group(word: &str) -> Option<fn(&str) -> bool> {
     })
 }
 
-/// Every subscription is an administrator's, so SUBTYPE(USER) narrows nothing either.
+/// No subscription is a proxy, so SUBTYPE(USER) narrows nothing either.
 fn stands_for_all(item: &Item) -> bool {
     one_word(item).is_ok_and(|word| {
         word.source.eq_ignore_ascii_case("ALL") || item.keyword == "SUBTYPE" && word.text == "USER"

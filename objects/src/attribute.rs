@@ -30,6 +30,11 @@ pub(crate) const fn fixed(kinds: u64, selector: i32, syntax: Syntax, value: &'st
     Row { kinds, selector, syntax, access: Access::ReadOnly, default: Some(value) }
 }
 
+/// A value that the queue manager makes up unless it is given one.
+pub(crate) const fn generated(kinds: u64, selector: i32, syntax: Syntax) -> Row {
+    Row { kinds, selector, syntax, access: Access::Settable, default: None }
+}
+
 /// A value that the queue manager supplies, and may have none of.
 pub(crate) const fn live(kinds: u64, selector: i32, syntax: Syntax) -> Row {
     Row { kinds, selector, syntax, access: Access::ReadOnly, default: None }

@@ -122,6 +122,7 @@ impl ObjectType {
             Class::ChStatus => Self::Channel,
             Class::LsStatus => Self::Listener,
             Class::SvStatus => Self::Service,
+            Class::TpStatus | Class::TopicStr => Self::Topic,
             class => <&str>::from(class).parse().unwrap_or(Self::Qmgr),
         }
     }

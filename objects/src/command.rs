@@ -1,7 +1,7 @@
 //! A command and its reply, whichever language it came in.
 
 use serde::{Deserialize, Serialize};
-use weir_types::Name;
+use weir_types::{Name, Topic};
 
 use crate::{
     Attr, Class, Filter, Form, Kind, MessageId, NameRule, Notice, Object, Parameter, Row, Syntax, Value, Verb,
@@ -137,15 +137,18 @@ impl Command {
             _ if name.is_empty() => return Err(format!("{verb} {class} needs a name.")),
             _ => {}
         }
+        if matches!(class, Class::Sub | Class::SbStatus | Class::TpStatus | Class::TopicStr) {
+            return Syntax::Text(Topic::LENGTH_MAX)
+                .check(&name.as_str().into())
+                .map_err(|expected| format!("{class} {expected}."));
+        }
         let syntax = self.row(class.name_attribute()).map_or(Syntax::Name, |row| row.syntax);
         let literal = match (class, rule) {
             (Class::Chlauth | Class::Security, _) => name.replace('*', "X"),
             (_, NameRule::Generic) => name.strip_suffix('*').unwrap_or(name).into(),
             _ => name.clone(),
         };
-        if class != Class::Sub {
-            literal.parse::<Name>().map_err(|error| format!("{name:?} is not valid: {error}."))?;
-        }
+        literal.parse::<Name>().map_err(|error| format!("{name:?} is not valid: {error}."))?;
         syntax.check(&literal.into()).map_err(|expected| format!("The name of a {class} {expected}."))
     }
 }

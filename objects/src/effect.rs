@@ -5,11 +5,7 @@ use crate::Attr::{self, *};
 use crate::{Class, Command, Kind, MessageId, Notice, Object, Verb};
 
 /// Classes that are stored, displayed and dumped, and do nothing else.
-pub const INERT_CLASSES: &[(Class, &str)] = &[
-    (Class::Topic, "Weir has no publish/subscribe"),
-    (Class::Sub, "Weir has no publish/subscribe"),
-    (Class::Comminfo, "Weir has no multicast"),
-];
+pub const INERT_CLASSES: &[(Class, &str)] = &[(Class::Comminfo, "Weir has no multicast")];
 
 /// Kinds of object that are only stored.
 pub const INERT_KINDS: &[(Kind, &str)] = &[
@@ -34,10 +30,12 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
         ],
     ),
     (
-        "Weir has no publish/subscribe",
-        &[PARENT, PSCLUS, PSMODE, PSNPMSG, PSNPRES, PSRTYCNT, PSSYNCPT, TREELIFE],
+        "a publication goes only to this queue manager's own subscriptions",
+        &[CLROUTE, PARENT, PROXYSUB, PSCLUS, PUBSCOPE, SUBSCOPE],
     ),
-    ("Weir does not read message properties", &[MAXPROPL, PROPCTL]),
+    ("Weir has no queued publish/subscribe interface", &[PSNPMSG, PSNPRES, PSRTYCNT, PSSYNCPT]),
+    ("Weir has no multicast", &[COMMINFO, MCAST]),
+    ("a node leaves the topic tree as soon as it is unused", &[TREELIFE]),
     (
         "Weir has no accounting or tracing",
         &[
@@ -58,10 +56,7 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
     ("keys are PEM files, and TLS manages its own", &[CERTVPOL, INITKEY, KEYRPWD, SSLCRYP, SSLRKEYC]),
     ("passwords are checked against the queue manager's own users", &[AUTHENMD]),
     ("each client has a TCP connection of its own", &[SHARECNV]),
-    (
-        "applications can inquire it, and the queue manager does not act on it",
-        &[CUSTOM, DISTL, MARKINT, SCOPE],
-    ),
+    ("applications can inquire it, and the queue manager does not act on it", &[CUSTOM, DISTL, SCOPE]),
     ("clients do not act on it", &[DEFPRESP, DEFREADA]),
 ];
 

@@ -43,7 +43,7 @@ pub struct Form {
     pub pcf: i32,
     pub name: NameRule,
     pub parameters: &'static [Parameter],
-    /// Attributes that narrow a DISPLAY when they are given a value.
+    /// Attributes that narrow a DISPLAY when they are given a value. SUBID can stand for a name.
     pub narrowing: &'static [Attr],
 }
 
@@ -80,6 +80,8 @@ const fn delete(class: Class, pcf: i32) -> Form {
 const fn display(class: Class, pcf: i32) -> Form {
     form(Display, class, pcf, Generic, &[All])
 }
+
+const OF_SUBSCRIPTIONS: &[Attr] = &[Attr::SUBTYPE, Attr::DURABLE, Attr::SUBID];
 
 pub static FORMS: &[Form] = &[
     form(Alter, Class::Qmgr, 1, Nameless, &[Force]),
@@ -138,13 +140,13 @@ pub static FORMS: &[Form] = &[
     form(Delete, Class::Topic, 173, Exact, &[IgnoreState, DeleteAuthority]),
     display(Class::Topic, 174).narrowed_by(&[Attr::TYPE, Attr::CLUSTER]),
     define(Class::Sub, 177),
-    alter(Class::Sub, 178),
-    delete(Class::Sub, 179),
-    form(Display, Class::Sub, 176, Generic, &[All, Summary]).narrowed_by(&[
-        Attr::SUBTYPE,
-        Attr::DURABLE,
-        Attr::SUBID,
-    ]),
+    alter(Class::Sub, 178).narrowed_by(&[Attr::SUBID]),
+    delete(Class::Sub, 179).narrowed_by(&[Attr::SUBID]),
+    form(Display, Class::Sub, 176, Generic, &[All, Summary, DisplayType]).narrowed_by(OF_SUBSCRIPTIONS),
+    display(Class::SbStatus, 182).narrowed_by(OF_SUBSCRIPTIONS),
+    form(Display, Class::TpStatus, 183, Exact, &[All]),
+    form(Clear, Class::TopicStr, 184, Exact, &[ClearType, ClearScope]),
+    form(Display, Class::Pubsub, 185, Nameless, &[All, PubsubType]),
     define(Class::Authinfo, 81),
     alter(Class::Authinfo, 79),
     delete(Class::Authinfo, 82),

@@ -27,6 +27,10 @@ pub enum Class {
     LsStatus,
     SvStatus,
     QmStatus,
+    TpStatus,
+    SbStatus,
+    Pubsub,
+    TopicStr,
     Conn,
     Entauth,
     Security,
@@ -54,7 +58,9 @@ impl Class {
 
     pub fn name_attribute(self) -> Attr {
         match self {
-            Self::Qmgr | Self::QmStatus | Self::Security | Self::Chinit | Self::Cmdserv => Attr::QMNAME,
+            Self::Qmgr | Self::QmStatus | Self::Pubsub | Self::Security | Self::Chinit | Self::Cmdserv => {
+                Attr::QMNAME
+            }
             Self::Queue | Self::QStatus => Attr::QUEUE,
             Self::Channel | Self::ChStatus => Attr::CHANNEL,
             Self::Listener | Self::LsStatus => Attr::LISTENER,
@@ -62,7 +68,8 @@ impl Class {
             Self::Process => Attr::PROCESS,
             Self::Namelist => Attr::NAMELIST,
             Self::Topic => Attr::TOPIC,
-            Self::Sub => Attr::SUB,
+            Self::Sub | Self::SbStatus => Attr::SUB,
+            Self::TpStatus | Self::TopicStr => Attr::TOPICSTR,
             Self::Authinfo => Attr::AUTHINFO,
             Self::Comminfo => Attr::COMMINFO,
             Self::Chlauth => Attr::CHLAUTH,
@@ -70,6 +77,11 @@ impl Class {
             Self::Conn => Attr::CONN,
             Self::Entauth => Attr::OBJNAME,
         }
+    }
+
+    /// The kind that DISPLAY shows when it is not given a TYPE, if it does not show them all.
+    pub fn usual_kind(self) -> Option<Kind> {
+        self.kinds().next().filter(|_| matches!(self, Self::QStatus | Self::TpStatus | Self::Conn))
     }
 
     /// The MQOT_ value, or 0 if there is none.
@@ -84,7 +96,7 @@ impl Class {
     /// The attribute that tells the class's kinds apart.
     pub fn type_attribute(self) -> Option<Attr> {
         match self {
-            Self::Queue | Self::QStatus | Self::Chlauth | Self::Conn => Some(Attr::TYPE),
+            Self::Queue | Self::QStatus | Self::TpStatus | Self::Chlauth | Self::Conn => Some(Attr::TYPE),
             Self::Channel => Some(Attr::CHLTYPE),
             Self::Authinfo => Some(Attr::AUTHTYPE),
             _ => None,
@@ -130,6 +142,7 @@ macro_rules! kinds {
             pub const AUTHINFOS: u64 = CRLLDAP | OCSP | IDPWOS | IDPWLDAP;
             pub const MAPS: u64 = SSLPEERMAP | ADDRESSMAP | USERMAP | QMGRMAP;
             pub const RULES: u64 = MAPS | BLOCKUSER | BLOCKADDR;
+            pub const SUBSCRIBERS: u64 = TPSUB | SBSTATUS;
             pub const DEFINITIONS: u64 = AUTHREC - 1;
         }
     };
@@ -175,6 +188,11 @@ kinds! {
     LsStatus LSSTATUS: LsStatus, "";
     SvStatus SVSTATUS: SvStatus, "";
     QmStatus QMSTATUS: QmStatus, "";
+    TpStatus TPSTATUS: TpStatus, "";
+    TpSub TPSUB: TpStatus, "";
+    TpPub TPPUB: TpStatus, "";
+    SbStatus SBSTATUS: SbStatus, "";
+    Pubsub PUBSUB: Pubsub, "";
     Conn CONN: Conn, "";
     ConnHandle CONNHANDLE: Conn, "";
     Entauth ENTAUTH: Entauth, "";
@@ -189,6 +207,9 @@ impl Kind {
     pub fn type_word(self) -> &'static str {
         match self {
             Self::QStatus => "QUEUE",
+            Self::TpStatus => "TOPIC",
+            Self::TpSub => "SUB",
+            Self::TpPub => "PUB",
             Self::QHandle | Self::ConnHandle => "HANDLE",
             _ => self.into(),
         }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr, VariantArray};
+use weir_types::MqError;
 
 use crate::{Class, Verb};
 
@@ -18,6 +19,16 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.id)?;
         if self.detail.is_empty() { Ok(()) } else { write!(f, " {}", self.detail) }
+    }
+}
+
+/// The message with the same reason code, if there is one.
+impl From<MqError> for Notice {
+    fn from(MqError { reason, cause }: MqError) -> Self {
+        let id =
+            MessageId::VARIANTS.iter().find(|id| id.reason() == reason.0).unwrap_or(&MessageId::BadValue);
+        let (first, rest) = cause.split_at(cause.ceil_char_boundary(1));
+        id.with(format!("{}{rest}.", first.to_uppercase()))
     }
 }
 
@@ -82,6 +93,7 @@ messages! {
     TopicCreated: "AMQ8690I", 0, "Weir topic created.";
     TopicDeleted: "AMQ8692I", 0, "Weir topic deleted.";
     TopicChanged: "AMQ8691I", 0, "Weir topic changed.";
+    TopicStringCleared: "WEIR0040I", 0, "Weir topic string cleared.";
     SubCreated: "AMQ8094I", 0, "Weir subscription created.";
     SubDeleted: "AMQ8095I", 0, "Weir subscription deleted.";
     SubChanged: "AMQ8097I", 0, "Weir subscription changed.";
@@ -111,6 +123,9 @@ messages! {
     ServiceStatusDetails: "AMQ8632I", 0, "Display service status details.";
     TopicDetails: "AMQ8633I", 0, "Display topic details.";
     SubDetails: "AMQ8096I", 0, "Weir subscription inquired.";
+    TopicStatusDetails: "AMQ8754I", 0, "Display topic status details.";
+    SubStatusDetails: "AMQ8099I", 0, "Weir subscription status inquired.";
+    PubsubDetails: "AMQ8723I", 0, "Display pub/sub status details.";
     AuthinfoDetails: "AMQ8566I", 0, "Display authentication information details.";
     ComminfoDetails: "AMQ8861I", 0, "Display comminfo details.";
     RuleDetails: "AMQ8878I", 0, "Display channel authentication record details.";
@@ -169,6 +184,19 @@ messages! {
     NoAuthorityRecord: "WEIR0017E", 3200, "Not found.";
     ConnectionNotFound: "WEIR0018E", 3174, "Connection identifier not found.";
     TopicStringTaken: "WEIR0019E", 3300, "Topic string already exists.";
+    NoTopicStatus: "WEIR0053E", 3308, "Topic string not found.";
+    NoRetainedMessage: "WEIR0041E", 3077, "The topic has no retained publication.";
+    BadTopicString: "WEIR0042E", 2425, "Topic string error.";
+    SubNotFound: "WEIR0051E", 2428, "Weir subscription not found.";
+    SubExists: "WEIR0050E", 3311, "Weir subscription already exists.";
+    SubInUse: "WEIR0052E", 2429, "Weir subscription in use.";
+    SubInhibited: "WEIR0043E", 2503, "The topic takes no subscriptions.";
+    DurabilityNotAllowed: "WEIR0044E", 2436, "The topic takes no durable subscriptions.";
+    BadSelector: "WEIR0045E", 2459, "Selector syntax error.";
+    SelectorAlwaysFalse: "WEIR0046E", 2504, "The selector is always false.";
+    BadDestination: "WEIR0047E", 2522, "The subscription's destination is not valid.";
+    TopicNotAlterable: "WEIR0048E", 2510, "The topic cannot be changed.";
+    SelectorNotAlterable: "WEIR0049E", 2524, "The selector cannot be changed.";
     Unsupported: "WEIR0004E", 3227, "Weir does not support this command.";
 }
 
@@ -200,6 +228,10 @@ impl MessageId {
             Class::ChStatus => return ChannelStatusDetails,
             Class::LsStatus => return ListenerStatusDetails,
             Class::SvStatus => return ServiceStatusDetails,
+            Class::TpStatus => return TopicStatusDetails,
+            Class::SbStatus => return SubStatusDetails,
+            Class::Pubsub => return PubsubDetails,
+            Class::TopicStr => return TopicStringCleared,
             Class::QmStatus => return QmgrStatusDetails,
             Class::Conn => return ConnectionDetails,
             Class::Entauth => return EntityDetails,

@@ -92,6 +92,7 @@ impl Object {
                 &[Attr::TYPE, Attr::SSLPEER, Attr::SSLCERTI, Attr::CLNTUSER, Attr::QMNAME, Attr::ADDRESS]
             }
             Class::Authrec => &[Attr::OBJTYPE, Attr::ENTTYPE, Attr::ENTITY],
+            Class::Sub if self.name().is_empty() => &[Attr::SUBID],
             _ => return Key::of(self.kind, self.name()),
         };
         let variant = parts.iter().flat_map(|&attr| self.shown(attr)).collect::<Vec<_>>().join("\n");
@@ -110,7 +111,7 @@ impl Object {
     pub fn set(&mut self, attr: Attr, value: impl Into<Value>) {
         debug_assert!(attr.row(self.kind).is_some(), "{} has no {attr}", self.kind);
         let value = value.into();
-        self.values.retain(|(own, _)| *own != attr);
+        self.unset(attr);
         if attr.default(self.kind) != Some(&value) {
             let place = self.values.partition_point(|(own, _)| *own < attr);
             self.values.insert(place, (attr, value));
@@ -120,6 +121,11 @@ impl Object {
     pub fn with(mut self, attr: Attr, value: impl Into<Value>) -> Self {
         self.set(attr, value);
         self
+    }
+
+    /// Goes back to the table's default, if there is one.
+    pub fn unset(&mut self, attr: Attr) {
+        self.values.retain(|(own, _)| *own != attr);
     }
 
     pub fn with_word(self, attr: Attr, word: &str) -> Self {

@@ -42,12 +42,15 @@ parameters! {
     AuthAdd: "AUTHADD", 1116, Choices(AUTHORITY);
     AuthRemove: "AUTHRMV", 1117, Choices(AUTHORITY);
     ChannelTable: "CHLTABLE", 1526, choice(&[("QMGRTBL", 1), ("CLNTTBL", 2)]);
+    ClearScope: "SCOPE", 1306, choice(&[("LOCAL", 1), ("GLOBAL", 2)]);
+    ClearType: "CLTRTYPE", 1305, choice(&[("RETAINED", 1)]);
     Cluster: "CLUSTER", 2029, Syntax::Name;
     ClusterList: "CLUSNL", 2030, Syntax::Name;
     ConnectionName: "CONNAME", 3506, Text(264);
     Current: "CURRENT", 0, Flag;
     DataLength: "DATALEN", 1512, number(0, 32768);
     DeleteAuthority: "AUTHREC", 1398, choice(&[("NO", 0), ("YES", 1)]);
+    DisplayType: "DISTYPE", 262, choice(DISPLAY_TYPE);
     Force: "FORCE", 1005, Flag;
     Group: "GROUP", 3066, Texts(1024);
     IgnoreState: "IGNSTATE", 1423, choice(IGNORE_STATE);
@@ -63,6 +66,7 @@ parameters! {
     Principal: "PRINCIPAL", 3065, Texts(1024);
     Profile: "PROFILE", 3067, Text(48);
     ProfileMatch: "MATCH", 0, choice(&[("PROFILE", 0), ("MEMBERSHIP", 1), ("EXACT", 2)]);
+    PubsubType: "TYPE", 1314, choice(&[("ALL", 0), ("LOCAL", 1)]);
     Purge: "PURGE", 1007, Flag;
     RefreshedName: "NAME", 3046, Text(48);
     RefreshedSince: "INCLINT", 1094, number(0, 999_999);

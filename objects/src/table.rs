@@ -4,7 +4,7 @@
 //! A row gives the kinds it applies to, its PCF selector, its syntax and IBM MQ's default. Objects
 //! are stored as their differences from these defaults, so a default is part of the store's format.
 
-use crate::attribute::{Row, attributes, fixed, live, set};
+use crate::attribute::{Row, attributes, fixed, generated, live, set};
 use crate::kind::masks::*;
 use crate::syntax::Syntax::{Choices, Flag, Hex, Name, Names, Numbers, Secret, Text, Texts};
 use crate::syntax::{COUNT, choice, number, number_or};
@@ -15,12 +15,14 @@ attributes! {
     ACCTINT [set(QMGR, 135, number(1, 604_800), "1800")]
     ACCTMQI [set(QMGR, 133, choice(ON_OFF), "OFF")]
     ACCTQ [set(QMGR, 134, choice(ON_OFF_NONE), "OFF"), set(LOCAL, 134, choice(ON_OFF_QMGR), "QMGR")]
+    ACTCONN [live(SUBSCRIBERS | TPPUB, 7006, Text(48))]
     ACTIVREC [set(QMGR, 138, choice(RECORDING), "MSG")]
     ACTVCONO [set(QMGR, 239, choice(ENABLED), "DISABLED")]
     ACTVTRC [set(QMGR, 240, choice(ON_OFF), "OFF")]
     ADAPTER [set(LISTENER, 1519, number(0, 999_999_999), "0")]
     ADDRESS [set(MAPS, 3506, Text(264), "")]
     ADDRLIST [set(BLOCKADDR, 3566, Texts(264), "")]
+    ADMIN [live(TPSTATUS, 2105, Name)]
     ADOPTCTX [set(IDPWLDAP | IDPWOS, 260, choice(YES_NO), "YES")]
     ADVCAP [fixed(QMGR, 273, choice(ENABLED), "DISABLED")]
     AFFINITY [set(CLNTCONN, 1621, choice(AFFINITY), "PREFERRED")]
@@ -64,6 +66,7 @@ attributes! {
     CAPEXPRY [
         set(QUEUES, 276, number_or(1, 999_999_999, NOLIMIT), "NOLIMIT"),
         set(TOPIC, 276, number_or(1, 999_999_999, NOLIMIT_PARENT), "ASPARENT"),
+        live(TPSTATUS, 276, number_or(1, 999_999_999, NOLIMIT)),
     ]
     CCSID [
         set(QMGR, 2, number(1, 65535), "1208"),
@@ -166,9 +169,18 @@ attributes! {
     DEFPRESP [
         set(QUEUES, 184, choice(RESPONSE), "SYNC"),
         set(TOPIC, 184, choice(RESPONSE_PARENT), "ASPARENT"),
+        live(TPSTATUS, 184, choice(RESPONSE)),
     ]
-    DEFPRTY [set(QUEUES, 6, number(0, 9), "0"), set(TOPIC, 6, number_or(0, 9, PRIORITY_PARENT), "ASPARENT")]
-    DEFPSIST [set(QUEUES, 5, choice(YES_NO), "NO"), set(TOPIC, 185, choice(PERSISTENCE_PARENT), "ASPARENT")]
+    DEFPRTY [
+        set(QUEUES, 6, number(0, 9), "0"),
+        set(TOPIC, 6, number_or(0, 9, PRIORITY_PARENT), "ASPARENT"),
+        live(TPSTATUS, 6, COUNT),
+    ]
+    DEFPSIST [
+        set(QUEUES, 5, choice(YES_NO), "NO"),
+        set(TOPIC, 185, choice(PERSISTENCE_PARENT), "ASPARENT"),
+        live(TPSTATUS, 185, choice(YES_NO)),
+    ]
     DEFREADA [set(LOCAL | QALIAS, 188, choice(READ_AHEAD), "NO")]
     DEFRECON [set(CLNTCONN, 1640, choice(RECONNECT), "NO")]
     DEFSOPT [set(QLOCAL, 4, choice(SHARE_OPTION), "SHARED"), set(QMODEL, 4, choice(SHARE_OPTION), "EXCL")]
@@ -194,14 +206,14 @@ attributes! {
     ]
     DEST [set(SUB, 3154, Name, ""), live(CONNHANDLE, 3154, Text(256))]
     DESTCLAS [set(SUB, 1273, choice(DESTINATION_CLASS), "PROVIDED")]
-    DESTCORL [set(SUB, 7015, Hex(24), "")]
+    DESTCORL [generated(SUB, 7015, Hex(24))]
     DESTQMGR [set(SUB, 3153, Name, ""), live(CONNHANDLE, 3153, Text(256))]
     DISCARDS [live(QMSTATUS, 1999, COUNT)]
     DISCINT [set(SENDING, 1503, number(0, 999_999), "6000"), set(SVRCONN, 1503, number(0, 999_999), "0")]
-    DISTL [fixed(QMGR, 34, choice(YES_NO), "NO"), set(LOCAL, 34, choice(YES_NO), "NO")]
+    DISTL [fixed(QMGR, 34, choice(YES_NO), "YES"), set(LOCAL, 34, choice(YES_NO), "NO")]
     DISTYPE [fixed(SUB, 262, choice(DISPLAY_TYPE), "DEFINED")]
-    DURABLE [fixed(SUB, 1274, choice(DURABLE), "YES")]
-    DURSUB [set(TOPIC, 175, choice(DURABLE_PARENT), "ASPARENT")]
+    DURABLE [fixed(SUB, 1274, choice(DURABLE), "YES"), live(SUBSCRIBERS, 1274, choice(DURABLE))]
+    DURSUB [set(TOPIC, 175, choice(DURABLE_PARENT), "ASPARENT"), live(TPSTATUS, 175, choice(DURABLE))]
     ENCODING [set(COMMINFO, 1243, choice(ENCODING), "ASPUB")]
     ENTITY [live(AUTHREC | ENTAUTH, 3068, Text(1024))]
     ENTTYPE [live(AUTHREC | ENTAUTH, 1118, choice(ENTITY_TYPE))]
@@ -253,6 +265,8 @@ attributes! {
     LGETDATE [live(QSTATUS, 3130, Text(12))]
     LGETTIME [live(QSTATUS, 3131, Text(8))]
     LISTENER [live(LISTENER | LSSTATUS, 3554, Name)]
+    LMSGDATE [live(SUBSCRIBERS, 3168, Text(12))]
+    LMSGTIME [live(SUBSCRIBERS, 3167, Text(8))]
     LOCALEV [set(QMGR, 49, choice(ENABLED), "DISABLED")]
     LOCLADDR [set(SENDING | AMQP | RQSTR | CLNTCONN, 3520, Text(48), ""), live(CHSTATUS, 3520, Text(48))]
     LOCLNAME [set(LISTENER, 3521, Text(48), "")]
@@ -264,6 +278,8 @@ attributes! {
     LONGRTS [live(CHSTATUS, 1540, COUNT)]
     LONGRTY [set(SENDING, 1507, number(0, 999_999_999), "999999999")]
     LONGTMR [set(SENDING, 1506, number(0, 999_999_999), "1200")]
+    LPUBDATE [live(TPPUB, 3161, Text(12))]
+    LPUBTIME [live(TPPUB, 3162, Text(8))]
     LPUTDATE [live(QSTATUS, 3128, Text(12))]
     LPUTTIME [live(QSTATUS, 3129, Text(8))]
     LSTLUWID [live(CHSTATUS, 3531, Text(256))]
@@ -287,7 +303,7 @@ attributes! {
     MAXSHCNV [live(CHSTATUS, 1616, COUNT)]
     MAXUMSGS [set(QMGR, 33, number(1, 999_999_999), "10000")]
     MCANAME [set(SENDING | RQSTR, 3507, Text(20), "")]
-    MCAST [set(TOPIC, 176, choice(MULTICAST), "ASPARENT")]
+    MCAST [set(TOPIC, 176, choice(MULTICAST), "ASPARENT"), live(TPSTATUS, 176, choice(MULTICAST))]
     MCASTAT [live(CHSTATUS, 1542, choice(AGENT_STATE))]
     MCATYPE [
         set(CLUSRCVR | CLUSSDR, 1517, choice(AGENT_TYPE), "THREAD"),
@@ -299,10 +315,10 @@ attributes! {
     ]
     MCHBINT [set(COMMINFO, 1628, number(0, 999_999), "2000")]
     MCPROP [set(COMMINFO, 1626, choice(MULTICAST_PROPERTIES), "ALL")]
-    MDURMDL [set(TOPIC, 2096, Name, "")]
+    MDURMDL [set(TOPIC, 2096, Name, ""), live(TPSTATUS, 2096, Name)]
     MEDIALOG [live(QSTATUS, 3073, Text(24)), live(QMSTATUS, 3073, Text(256))]
     MEDIASZ [live(QMSTATUS, 1417, COUNT)]
-    MNDURMDL [set(TOPIC, 2097, Name, "")]
+    MNDURMDL [set(TOPIC, 2097, Name, ""), live(TPSTATUS, 2097, Name)]
     MODENAME [set(SENDING | RQSTR | CLNTCONN, 3503, Text(8), "")]
     MONACLS [set(QMGR, 124, choice(LEVEL_QMGR), "QMGR")]
     MONCHL [
@@ -336,10 +352,15 @@ attributes! {
     TRIGGER [set(LOCAL, 24, Flag, "NO")]
     NETTIME [live(CHSTATUS, 1605, Numbers)]
     NPMCLASS [set(LOCAL, 78, choice(NPM_CLASS), "NORMAL")]
-    NPMSGDLV [set(TOPIC, 196, choice(PUBLICATION_DELIVERY), "ASPARENT")]
+    NPMSGDLV [
+        set(TOPIC, 196, choice(PUBLICATION_DELIVERY), "ASPARENT"),
+        live(TPSTATUS, 196, choice(PUBLICATION_DELIVERY)),
+    ]
     NPMSPEED [set(MESSAGE_CHANNELS, 1562, choice(NPM_SPEED), "FAST"), live(CHSTATUS, 1562, choice(NPM_SPEED))]
     NSUBHIST [set(COMMINFO, 1627, choice(HISTORY), "NONE")]
     NTBNAMES [set(LISTENER, 1513, number(0, 999_999_999), "0")]
+    NUMMSGS [live(SUBSCRIBERS, 1290, COUNT)]
+    NUMPUBS [live(TPPUB, 1304, COUNT)]
     OBJNAME [live(CONNHANDLE, 3046, Name), live(ENTAUTH, 3046, Text(48))]
     OBJTYPE [live(AUTHREC | ENTAUTH | CONNHANDLE, 1016, choice(OBJECT_TYPE))]
     OCSPURL [set(OCSP, 2109, Text(256), "")]
@@ -356,7 +377,10 @@ attributes! {
     PERFMEV [set(QMGR, 53, choice(ENABLED), "DISABLED")]
     PID [live(QHANDLE | CONN | LSSTATUS | SVSTATUS, 1024, COUNT)]
     PLATFORM [fixed(QMGR, 32, choice(PLATFORM), "UNIX")]
-    PMSGDLV [set(TOPIC, 195, choice(PUBLICATION_DELIVERY), "ASPARENT")]
+    PMSGDLV [
+        set(TOPIC, 195, choice(PUBLICATION_DELIVERY), "ASPARENT"),
+        live(TPSTATUS, 195, choice(PUBLICATION_DELIVERY)),
+    ]
     PORT [
         set(AMQP, 1522, number(0, 65535), "5672"),
         set(LISTENER, 1522, number(0, 65535), "0"),
@@ -377,11 +401,12 @@ attributes! {
     PSPROP [set(SUB, 1271, choice(PUBSUB_PROPERTIES), "MSGPROP")]
     PSRTYCNT [set(QMGR, 206, number(0, 999_999_999), "5")]
     PSSYNCPT [set(QMGR, 207, choice(PUBSUB_SYNCPOINT), "IFPER")]
-    PUB [set(TOPIC, 181, choice(ALLOWED_PARENT), "ASPARENT")]
+    PUB [set(TOPIC, 181, choice(ALLOWED_PARENT), "ASPARENT"), live(TPSTATUS, 181, choice(ALLOWED_PARENT))]
     PUBACCT [set(SUB, 7010, Hex(32), "")]
     PUBAPPID [set(SUB, 3135, Text(32), "")]
+    PUBCOUNT [live(TPSTATUS, 215, COUNT)]
     PUBPRTY [set(SUB, 1283, number_or(0, 9, PUBLICATION_PRIORITY), "ASPUB")]
-    PUBSCOPE [set(TOPIC, 219, choice(SCOPE_PARENT), "ASPARENT")]
+    PUBSCOPE [set(TOPIC, 219, choice(SCOPE_PARENT), "ASPARENT"), live(TPSTATUS, 219, choice(SCOPE_PARENT))]
     PUT [set(QUEUES, 10, choice(INHIBITED), "ENABLED")]
     PUTAUT [set(RECEIVING, 1508, choice(PUT_AUTHORITY), "DEF")]
     QDEPTHHI [set(LOCAL, 40, number(0, 100), "80")]
@@ -394,7 +419,7 @@ attributes! {
     QMID [live(QMGR, 2032, Text(48))]
     QMNAME [
         set(CLNTCONN, 2015, Text(48), ""),
-        live(QMGR | QMSTATUS, 2015, Name),
+        live(QMGR | QMSTATUS | PUBSUB, 2015, Name),
         set(QMGRMAP, 2017, Text(48), ""),
     ]
     QMURID [live(QHANDLE, 7009, Hex(24)), live(CONN, 7009, Hex(24))]
@@ -414,6 +439,9 @@ attributes! {
     REQONLY [set(SUB, 1280, choice(REQUEST_ONLY), "NO")]
     RESETINT [live(QSTATUS, 35, COUNT)]
     RESETSEQ [fixed(MESSAGE_CHANNELS, 1623, number_or(1, 999_999_999, NO), "NO")]
+    RESMDATE [live(SUBSCRIBERS, 2098, Text(12))]
+    RESMTIME [live(SUBSCRIBERS, 2099, Text(8))]
+    RETAINED [live(TPSTATUS, 1300, choice(YES_NO))]
     RETINTVL [set(LOCAL, 21, number(0, 999_999_999), "999999999")]
     REUSESZ [live(QMSTATUS, 1419, COUNT)]
     REVDNS [set(QMGR, 254, choice(INHIBITED), "ENABLED")]
@@ -479,6 +507,7 @@ attributes! {
         live(LSSTATUS, 1599, choice(SERVICE_STATE)),
         live(SVSTATUS, 1260, choice(SERVICE_STATE)),
         live(QMSTATUS, 1149, choice(QMGR_STATE)),
+        live(PUBSUB, 1311, choice(PUBSUB_STATE)),
     ]
     STDERR [set(SERVICE, 2084, Text(255), ""), live(SVSTATUS, 2084, Text(255))]
     STDOUT [set(SERVICE, 2083, Text(255), ""), live(SVSTATUS, 2083, Text(255))]
@@ -488,17 +517,26 @@ attributes! {
     STREAMQ [set(LOCAL, 2138, Name, "")]
     STRMQOS [set(LOCAL, 275, choice(STREAM_QUALITY), "BESTEF")]
     STRSTPEV [set(QMGR, 52, choice(ENABLED), "ENABLED")]
-    SUB [set(TOPIC, 182, choice(ALLOWED_PARENT), "ASPARENT"), live(SUB, 3152, Text(10240))]
-    SUBID [live(SUB, 7016, Hex(24)), live(CONNHANDLE, 7016, Hex(24))]
+    SUB [
+        set(TOPIC, 182, choice(ALLOWED_PARENT), "ASPARENT"),
+        live(SUB | SBSTATUS, 3152, Text(10240)),
+        live(TPSTATUS, 182, choice(ALLOWED_PARENT)),
+    ]
+    SUBCOUNT [live(TPSTATUS | PUBSUB, 204, COUNT)]
+    SUBID [live(SUB | SUBSCRIBERS | CONNHANDLE, 7016, Hex(24))]
     SUBLEVEL [set(SUB, 1307, number(0, 9), "1")]
-    SUBNAME [live(CONNHANDLE, 3152, Text(256))]
+    SUBNAME [live(CONNHANDLE, 3152, Text(10240))]
     SUBSCOPE [
         set(TOPIC, 218, choice(SCOPE_PARENT), "ASPARENT"),
         set(SUB, 1275, choice(SUBSCRIPTION_SCOPE), "ALL"),
+        live(TPSTATUS, 218, choice(SCOPE_PARENT)),
     ]
     SUBSTATE [live(CHSTATUS, 1609, choice(CHANNEL_SUBSTATE))]
-    SUBTYPE [fixed(SUB, 1289, choice(SUBSCRIPTION_TYPE), "ADMIN")]
-    SUBUSER [set(SUB, 3156, Text(12), "")]
+    SUBTYPE [
+        fixed(SUB, 1289, choice(SUBSCRIPTION_TYPE), "ADMIN"),
+        live(SUBSCRIBERS, 1289, choice(SUBSCRIPTION_TYPE)),
+    ]
+    SUBUSER [set(SUB, 3156, Text(64), ""), live(SUBSCRIBERS, 3156, Text(64))]
     SUITEB [set(QMGR, 247, Choices(SUITE_B), "NONE")]
     SYNCPT [fixed(QMGR, 30, Flag, "YES")]
     TARGET [set(QALIAS, 2002, Name, "")]
@@ -508,7 +546,11 @@ attributes! {
     TMPQPRFX [set(AMQP, 3573, Text(32), "AMQP.*")]
     TOPIC [live(TOPIC, 2092, Name)]
     TOPICOBJ [set(SUB, 2092, Name, "")]
-    TOPICSTR [set(TOPIC | SUB, 2094, Text(10240), ""), live(CONNHANDLE, 2094, Text(256))]
+    TOPICSTR [
+        set(TOPIC | SUB, 2094, Text(10240), ""),
+        live(CONNHANDLE | TPSTATUS | TPPUB | SUBSCRIBERS, 2094, Text(10240)),
+    ]
+    TPCOUNT [live(PUBSUB, 253, COUNT)]
     TPNAME [set(LISTENER, 3504, Text(64), ""), set(SENDING | RQSTR | CLNTCONN, 3504, Text(64), "")]
     TPROOT [set(AMQP, 3571, Name, "SYSTEM.BASE.TOPIC")]
     TREELIFE [set(QMGR, 183, number(0, 604_000), "1800")]
@@ -528,6 +570,7 @@ attributes! {
         live(RULES, 1352, choice(RULE_TYPE)),
         live(QSTATUS | QHANDLE, 1103, choice(STATUS_TYPE)),
         live(CONN | CONNHANDLE, 1110, choice(CONNECTION_INFORMATION)),
+        live(TPSTATUS | TPSUB | TPPUB, 1302, choice(TOPIC_STATUS_TYPE)),
     ]
     UNCOM [live(QSTATUS, 1027, number_or(1, 999_999_999, NO))]
     UOWLOG [live(CONN, 3064, Text(256))]
@@ -543,6 +586,7 @@ attributes! {
     USEDLQ [
         set(MESSAGE_CHANNELS, 234, choice(USE_DLQ), "YES"),
         set(TOPIC, 234, choice(USE_DLQ_PARENT), "ASPARENT"),
+        live(TPSTATUS, 234, choice(USE_DLQ)),
     ]
     USERDATA [set(PROCESS, 2021, Text(128), ""), set(SUB, 3159, Text(10240), "")]
     USERID [

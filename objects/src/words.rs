@@ -246,3 +246,5 @@ pub const REFRESHED_TYPE: Words = &[
 ];
 pub const AGENT_STATE: Words = &[("NOT RUNNING", 0), ("RUNNING", 3)];
 pub const STANDBY: Words = &[("NOPERMIT", 0), ("PERMIT", 1)];
+pub const TOPIC_STATUS_TYPE: Words = &[("TOPIC", 1295), ("SUB", 1296), ("PUB", 1297)];
+pub const PUBSUB_STATE: Words = &[("INACTIVE", 0), ("ACTIVE", 3)];

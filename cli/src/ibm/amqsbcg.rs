@@ -4,8 +4,10 @@
 use std::io::{self, BufWriter, Write};
 
 use clap::Args;
+use weir_client::properties::name;
 use weir_client::{
-    Connector, Descriptor, GetOptions, GetRequest, Got, MqError, Object, OpenOptions, Reason, Text,
+    Connector, Descriptor, GetOptions, GetRequest, Got, MqError, Object, OpenOptions, Properties,
+    PropertyValue, Reason, Text,
 };
 
 const FAILED: u8 = 2;
@@ -14,14 +16,21 @@ const SHOWN_BYTES_MAX: u32 = 65536;
 const MESSAGES_PER_GET: u32 = 100;
 const BYTES_PER_LINE: usize = 16;
 const LINES_PER_PAGE: usize = 60;
-const PROPERTIES_IN_HANDLE: i32 = 1;
+/// By the property option.
+const PROPERTY_OPTIONS: [GetOptions; 5] = [
+    GetOptions::empty(),
+    GetOptions::PROPERTIES_IN_HANDLE,
+    GetOptions::PROPERTIES_FORCE_MQRFH2,
+    GetOptions::NO_PROPERTIES,
+    GetOptions::PROPERTIES_COMPATIBILITY,
+];
 
 #[derive(Args)]
 pub struct Amqsbcg {
     queue: Option<String>,
     #[arg(default_value = "")]
     qmgr: String,
-    /// 0 to 4; with 1, each message has a section for its properties
+    /// Properties: 0 as PROPCTL says, 1 listed, 2 in an MQRFH2, 3 not at all, 4 as PROPCTL(COMPAT)
     #[arg(default_value_t = 0, allow_negative_numbers = true)]
     property_option: i32,
 }
@@ -49,10 +58,11 @@ impl Amqsbcg {
         write!(out, "\n MQOPEN - '{queue}'")?;
         let code = match connection.open(queue, OpenOptions::BROWSE | OpenOptions::FAIL_IF_QUIESCING) {
             Ok(queue) => {
-                let has_handle = self.property_option == PROPERTIES_IN_HANDLE;
+                let properties = PROPERTY_OPTIONS[self.property_option as usize];
+                let has_handle = properties == GetOptions::PROPERTIES_IN_HANDLE;
                 let (create, delete) = if has_handle { ("\n MQCRTMH", "\n MQDLTMH") } else { ("", "") };
                 write!(out, "{create}\n ")?;
-                let code = browse(out, &queue, has_handle)?;
+                let code = browse(out, &queue, properties)?;
                 write!(out, "{delete}\n MQCLOSE")?;
                 code
             }
@@ -77,9 +87,11 @@ fn failed(out: &mut impl Write, heading: &str, error: &MqError) -> io::Result<u8
     Ok(FAILED)
 }
 
-fn browse(out: &mut impl Write, queue: &Object, has_handle: bool) -> io::Result<u8> {
+fn browse(out: &mut impl Write, queue: &Object, properties: GetOptions) -> io::Result<u8> {
     let options = GetOptions::BROWSE_NEXT | GetOptions::ACCEPT_TRUNCATED_MSG | GetOptions::FAIL_IF_QUIESCING;
-    let request = GetRequest::new(options).bytes_max(SHOWN_BYTES_MAX);
+    let has_handle = properties == GetOptions::PROPERTIES_IN_HANDLE;
+    let request = GetRequest::new(options | properties).bytes_max(SHOWN_BYTES_MAX);
+    let request = if has_handle { request.with_properties() } else { request };
     let mut number = 1;
     loop {
         let messages = match queue.get_many(request.clone(), MESSAGES_PER_GET) {
@@ -101,7 +113,7 @@ fn write_message(out: &mut impl Write, number: u64, got: &Got, has_handle: bool)
     write!(out, "\n \n MQGET of message number {number}, CompCode:{completion} Reason:{reason}")?;
     write_descriptor(out, &got.message.descriptor)?;
     if has_handle {
-        write!(out, "\n \n****Message properties****\n\n  None\n")?;
+        write_properties(out, &got.message.properties)?;
     }
     let body = &got.message.body;
     write!(out, "\n \n****   Message      ****\n \n length - {} of {} bytes\n ", body.len(), got.length)?;
@@ -117,6 +129,24 @@ fn write_message(out: &mut impl Write, number: u64, got: &Got, has_handle: bool)
         }
     }
     write!(out, "\n ")
+}
+
+fn write_properties(out: &mut impl Write, properties: &Properties) -> io::Result<()> {
+    write!(
+        out,
+        "\n \n****Message properties****\n\n{}",
+        if properties.is_empty() { "  None\n" } else { "" }
+    )?;
+    properties.iter().try_for_each(|(full, property)| {
+        let shown = match &property.value {
+            PropertyValue::Null => "NULL".into(),
+            PropertyValue::Boolean(value) => value.to_string().to_uppercase(),
+            value @ PropertyValue::Bytes(_) => format!("X'{value}'"),
+            PropertyValue::String(text) => format!("'{}'", text.replace(char::is_control, ".")),
+            number => number.to_string(),
+        };
+        writeln!(out, "  {} : {shown}", name::short(full))
+    })
 }
 
 fn write_descriptor(out: &mut impl Write, md: &Descriptor) -> io::Result<()> {

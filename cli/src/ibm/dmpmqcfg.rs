@@ -71,7 +71,11 @@ impl Dmpmqcfg {
         writeln!(out, "{comment} The definitions of a queue manager, written by Weir's dmpmqcfg.")?;
         for &class in Class::STORED.iter().filter(|&&class| self.exports(class)) {
             let pattern = if matches!(class, Class::Qmgr | Class::Authrec) { "" } else { "*" };
-            let reply = admin.run(Command::new(Verb::Display, class, pattern).with(Parameter::All, true))?;
+            let mut display = Command::new(Verb::Display, class, pattern).with(Parameter::All, true);
+            if class == Class::Sub {
+                display = display.with(Parameter::DisplayType, Parameter::DisplayType.value_of("DEFINED"));
+            }
+            let reply = admin.run(display)?;
             if let Some(refusal) = reply.failure().filter(|notice| notice.id == MessageId::NotAuthorized) {
                 bail!("{refusal}");
             }
@@ -122,8 +126,10 @@ impl Dmpmqcfg {
             kind if kind.class() == Class::Chlauth && wanted == Some("CHANNEL") => "CHANNEL".into(),
             kind => kind.class().to_string(),
         };
-        let is_temporary = object.kind() == Kind::QLocal && object.is(Attr::DEFTYPE, "TEMPDYN");
-        !is_temporary
+        let is_made_at_run_time = object.kind() == Kind::QLocal
+            && (object.is(Attr::DEFTYPE, "TEMPDYN") || object.name().starts_with("SYSTEM.MANAGED."))
+            || object.kind() == Kind::Sub && object.is(Attr::SUBTYPE, "API");
+        !is_made_at_run_time
             && wanted.is_none_or(|wanted| wanted == own_type)
             && weir_objects::name_matches(&self.name, object.name())
     }

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use pollster::block_on;
 use weir_types::{
-    Call, Message, MqResult, Name, OpenOptions, PutOptions, PutTarget, Reason, Session, Target,
+    Answer, Call, Message, MqResult, Name, OpenOptions, Opened, PutOptions, PutTarget, Reason, Session,
+    Target,
 };
 
 use crate::{ClientSession, Connector, Interrupter, Object};
 
 /// Calls on one connection run one at a time. If it and its objects are dropped without
 /// `disconnect`, the unit of work is backed out.
-pub struct Connection(Arc<Mutex<ClientSession>>);
+pub struct Connection(pub(crate) Arc<Mutex<ClientSession>>);
 
 impl Connection {
     /// Connects with a `Connector`'s defaults. A blank name stands for the default queue manager.
@@ -38,7 +39,16 @@ impl Connection {
 
     pub fn open_target(&self, target: Target, options: OpenOptions) -> MqResult<Object> {
         let opened = block_on(self.0.lock().open(target, options))?;
-        Ok(Object::new(Arc::clone(&self.0), opened))
+        Ok(self.adopt(opened))
+    }
+
+    pub(crate) fn adopt(&self, opened: Opened) -> Object {
+        Object::new(Arc::clone(&self.0), opened)
+    }
+
+    /// Any call of the MQI, for what has no method of its own.
+    pub fn call(&self, call: Call) -> MqResult<Answer> {
+        block_on(self.0.lock().call(call))
     }
 
     /// Opens, puts and closes in one call. A blank `qmgr` is the local queue manager.

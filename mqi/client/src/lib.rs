@@ -19,6 +19,7 @@ mod link;
 mod object;
 mod session;
 mod socket;
+mod subscription;
 mod transport;
 
 pub use connection::Connection;
@@ -26,6 +27,7 @@ pub use connector::{Binding, Connector};
 pub use object::Object;
 pub use session::ClientSession;
 pub use socket::Interrupter;
+pub use subscription::Subscription;
 pub use transport::Transport;
 pub use weir_types::*;
 pub use weir_wire::{ClientChannel, Home, Reconnect};

@@ -28,6 +28,11 @@ impl Object {
         self.opened.name
     }
 
+    /// Its handle, and all else that the open gave.
+    pub fn opened(&self) -> &Opened {
+        &self.opened
+    }
+
     /// The queue and queue manager that the name resolved to.
     pub fn resolved(&self) -> (Name, Name) {
         (self.opened.resolved_queue, self.opened.resolved_qmgr)

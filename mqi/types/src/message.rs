@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use crate::properties::Property;
 use crate::{Descriptor, Id, MqResult, Properties, PropertyValue, format, persistence};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +44,19 @@ impl Message {
 
     pub fn property(mut self, name: &str, value: impl Into<PropertyValue>) -> MqResult<Self> {
         self.properties.set(name, value).map(|()| self)
+    }
+
+    /// Roughly the memory that its data and properties take.
+    pub fn size(&self) -> usize {
+        let size = |(name, property): (&str, &Property)| {
+            let value = match &property.value {
+                PropertyValue::String(text) => text.len(),
+                PropertyValue::Bytes(bytes) => bytes.len(),
+                _ => 0,
+            };
+            size_of::<(String, Property)>() + name.len() + value
+        };
+        self.body.len() + self.properties.iter().map(size).sum::<usize>()
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Descriptor)) -> Self {

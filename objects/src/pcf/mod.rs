@@ -12,6 +12,7 @@ pub use request::{Request, decode};
 const PADDED_BYTES_MAX: usize = 264;
 const ALL_ATTRIBUTES: i32 = 1009;
 const CONNECTION_ID_BYTES: usize = 24;
+const TOPIC_STRING: i32 = 2094;
 const INSTANCE_TYPE: i32 = 1523;
 
 /// What PCF says in a different way for each class. Zero means that it has no such thing.
@@ -49,6 +50,10 @@ const DIALECTS: &[Dialect] = &[
     dialect(Class::LsStatus, 1223, NONE, NONE),
     dialect(Class::SvStatus, 1225, NONE, NONE),
     dialect(Class::QmStatus, 1229, NONE, NONE),
+    dialect(Class::TpStatus, 1301, NONE, NONE),
+    dialect(Class::SbStatus, 1294, NONE, NONE),
+    dialect(Class::Pubsub, 1318, NONE, NONE),
+    dialect(Class::TopicStr, 0, NONE, NONE),
     dialect(Class::Conn, 1107, NONE, NONE),
     dialect(Class::Entauth, 1114, NONE, NONE),
     dialect(Class::Security, 0, NONE, NONE),
@@ -75,7 +80,7 @@ fn to_data(attr: Option<Attr>, syntax: Syntax, value: &Value) -> Data {
     // Counters wrap at a thousand million, as IBM MQ's do.
     let integer = |&number: &i64| i32::try_from(number).unwrap_or((number % 1_000_000_000) as i32);
     match value {
-        Value::Text(id) if attr == Some(Attr::CONN) => {
+        Value::Text(id) if matches!(attr, Some(Attr::CONN | Attr::ACTCONN)) => {
             Data::Bytes(hex::decode(format!("{id:0>0$}", 2 * CONNECTION_ID_BYTES)).unwrap_or_default())
         }
         Value::Number(number) => Data::Integer(integer(number)),
@@ -125,6 +130,8 @@ impl Command {
             let [copy, from, to] = dialect.copy;
             code = copy;
             fields.extend([(from, Data::Text(like)), (to, Data::Text(self.name.clone()))]);
+        } else if self.class == Class::TopicStr {
+            fields.push((TOPIC_STRING, Data::Text(self.name.clone())));
         } else if !self.name.is_empty() {
             fields.extend(attribute(self.class.name_attribute(), &self.name.as_str().into()));
         }

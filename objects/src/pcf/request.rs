@@ -2,7 +2,7 @@
 
 use weir_types::pcf::{self, Data, Pcf, PcfError, selector};
 
-use super::{ALL_ATTRIBUTES, DIALECTS, Dialect, INSTANCE_TYPE, type_number};
+use super::{ALL_ATTRIBUTES, DIALECTS, Dialect, INSTANCE_TYPE, TOPIC_STRING, type_number};
 use crate::words::INSTANCE_TYPE as INSTANCE_TYPES;
 use crate::{Attr, Class, Command, FORMS, Filter, Form, NameRule, Operator, Parameter, Syntax, Value, Verb};
 
@@ -12,7 +12,6 @@ const ESCAPE_MQSC: i32 = 1;
 const COMMAND_SCOPE: i32 = 3080;
 const GENERIC_CONNECTION_ID: i32 = 7007;
 const AUTHORITY_OPTIONS: i32 = 1228;
-const DISPLAY_TYPE: i32 = 262;
 const ENTITY_NAME: i32 = 3068;
 const ENTITY_TYPE: i32 = 1118;
 
@@ -120,7 +119,7 @@ impl Builder<'_> {
                     PcfError::new(reason, format!("{number} is not a type of {class}")).at(selector)
                 })?)
             }
-            _ => class.kinds().next().filter(|_| matches!(class, Class::QStatus | Class::Conn)),
+            _ => class.usual_kind(),
         };
         Ok(Some(selector))
     }
@@ -221,7 +220,9 @@ impl Builder<'_> {
             (AUTHORITY_OPTIONS | ENTITY_TYPE, _) if is_authority => {}
             (selector::OBJECT_TYPE, Data::Integer(1001)) if is_authority => {}
             (selector::Q_TYPE, _) if class == Class::QStatus => {}
-            (DISPLAY_TYPE, _) if class == Class::Sub && self.form.verb == Verb::Display => {}
+            (TOPIC_STRING, Data::Text(topic)) if class == Class::TopicStr => {
+                self.command.name.clone_from(topic)
+            }
             (COMMAND_SCOPE, Data::Text(scope)) if scope.is_empty() => {}
             _ => return false,
         }

@@ -56,7 +56,7 @@ impl Apply {
         {
             if let Some(kind) = command.kind.filter(|kind| kind.template() == Some(&command.name)) {
                 let key = Key::of(kind, &command.name);
-                draft.0.insert(key.clone(), created.find(&key));
+                draft.objects.insert(key.clone(), created.find(&key));
             }
         }
         // Likewise the lists in these, which a script can only add to.
@@ -65,7 +65,7 @@ impl Apply {
             .filter(|_| self.prune)
             .flat_map(|class| engine.list(class, ""))
         {
-            draft.0.insert(rule.key(), created.find(&rule.key()));
+            draft.objects.insert(rule.key(), created.find(&rule.key()));
         }
         for (line, command) in &self.commands {
             let added = command.check().and_then(|()| match command.verb {
@@ -81,13 +81,16 @@ impl Apply {
         }
         if self.prune {
             for object in Class::STORED.iter().flat_map(|&class| engine.list(class, "")) {
-                let is_dynamic = object.kind() == Kind::QLocal && !object.is_default(Attr::DEFTYPE);
+                // These are the work of applications.
+                let is_dynamic = [Attr::DEFTYPE, Attr::SUBTYPE]
+                    .iter()
+                    .any(|&attr| object.kind() != Kind::QModel && !object.is_default(attr));
                 if !is_dynamic && created.find(&object.key()).is_none() {
-                    draft.0.entry(object.key()).or_insert(None);
+                    draft.objects.entry(object.key()).or_insert(None);
                 }
             }
         }
-        let changes = draft.0.into_iter().filter_map(|(key, new)| match (engine.object(&key), new) {
+        let changes = draft.objects.into_iter().filter_map(|(key, new)| match (engine.object(&key), new) {
             (Some(old), Some(new)) if old.kind() == new.kind() && differences(old, &new).is_empty() => None,
             (_, Some(new)) => Some(Change::Define(Object::clone(&new))),
             (old, None) => old.map(|_| Change::Delete(key)),

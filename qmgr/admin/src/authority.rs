@@ -38,6 +38,8 @@ pub(crate) fn check(engine: &Engine, command: &Command, origin: &Origin) -> Resu
         (Verb::Reset | Verb::Resolve, Class::Channel) => Authorities::CTRLX,
         (Verb::Reset, Class::QStatus) if command.name.ends_with('*') => return Ok(()),
         (Verb::Reset, Class::QStatus) => Authorities::DSP | Authorities::CHG,
+        // It is checked for each topic that is cleared.
+        (Verb::Clear, Class::TopicStr) => return Ok(()),
         (Verb::Clear, _) => Authorities::CLR,
         (Verb::Delete, _) => Authorities::DLT,
         (Verb::Define, _) if engine.find(&change::key(command)).is_none() => Authorities::CRT,
@@ -59,6 +61,9 @@ pub(crate) fn check_definition(engine: &Engine, new: &Object, origin: &Origin) -
 }
 
 pub(crate) fn may_see(engine: &Engine, object: &Object, origin: &Origin) -> Result<(), Notice> {
+    if object.kind().class() == Class::TpStatus {
+        return Ok(engine.check_topic_authority(origin, object.name(), Authorities::DSP)?);
+    }
     require(engine, origin, (ObjectType::of(object), object.name()), Authorities::DSP)
 }
 

@@ -7,7 +7,7 @@ use weir_engine::{ChannelIntent, Engine, Issuer};
 use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Verb};
 use weir_types::Reason;
 
-use crate::{Host, Surroundings, authority, authority_records, channel_rules};
+use crate::{Host, Surroundings, authority, authority_records, channel_rules, topics};
 
 pub(crate) enum Change {
     Define(Object),
@@ -19,6 +19,8 @@ pub(crate) trait Catalog {
     fn find(&self, key: &Key) -> Option<Arc<Object>>;
     /// The objects of a class whose names start with `prefix`.
     fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>>;
+    /// The topic object with this TOPICSTR.
+    fn topic_with(&self, string: &str) -> Option<Arc<Object>>;
 }
 
 impl Catalog for Engine {
@@ -28,6 +30,10 @@ impl Catalog for Engine {
 
     fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>> {
         self.objects(class, prefix, None).cloned().collect()
+    }
+
+    fn topic_with(&self, string: &str) -> Option<Arc<Object>> {
+        self.topic_object(string).cloned()
     }
 }
 
@@ -74,7 +80,7 @@ impl Change {
         };
         let before = engine.find(&key);
         match self {
-            Self::Define(object) => engine.define(object),
+            Self::Define(object) => engine.define_for(object, &issuer.origin),
             Self::Delete(_) => engine.delete(&key),
         }
         let after = engine.find(&key);
@@ -121,7 +127,12 @@ pub(crate) fn key(command: &Command) -> Key {
 pub(crate) fn not_found(command: &Command) -> Notice {
     let is_channel_action = command.class == Class::Channel
         && !matches!(command.verb, Verb::Alter | Verb::Display | Verb::Delete);
-    let id = if is_channel_action { MessageId::ChannelNotFound } else { MessageId::NotFound };
+    let id = match command.class {
+        _ if is_channel_action => MessageId::ChannelNotFound,
+        Class::Sub | Class::SbStatus => MessageId::SubNotFound,
+        Class::TpStatus => MessageId::NoTopicStatus,
+        _ => MessageId::NotFound,
+    };
     id.with(format!(
         "There is no {} {}.",
         command.kind.map_or(command.class.into(), Kind::noun),
@@ -133,8 +144,8 @@ pub(crate) fn not_found(command: &Command) -> Notice {
 pub(crate) fn existing(catalog: &impl Catalog, command: &Command) -> Result<Arc<Object>, Notice> {
     let client_channel =
         || (command.class == Class::Channel).then(|| catalog.find(&Key::of(Kind::Clntconn, &command.name)));
-    let object = catalog
-        .find(&key(command))
+    let object = topics::with_subscription_id(catalog, command)
+        .unwrap_or_else(|| catalog.find(&key(command)))
         .or_else(|| client_channel().flatten())
         .ok_or_else(|| not_found(command))?;
     check_kind(&object, command).map(|()| object)
@@ -156,10 +167,10 @@ fn define(catalog: &impl Catalog, command: &Command) -> Result<Object, Notice> {
     if let Some(old) = &old {
         check_kind(old, command)?;
         if !command.has(Parameter::Replace) {
-            let id = if command.class == Class::Channel {
-                MessageId::ChannelExists
-            } else {
-                MessageId::AlreadyExists
+            let id = match command.class {
+                Class::Channel => MessageId::ChannelExists,
+                Class::Sub => MessageId::SubExists,
+                _ => MessageId::AlreadyExists,
             };
             return Err(id.with(format!("{} is defined. REPLACE defines it afresh.", command.name)));
         }
@@ -169,6 +180,9 @@ fn define(catalog: &impl Catalog, command: &Command) -> Result<Object, Notice> {
         if let Some(kept) = old.as_ref().filter(|_| !attr.is_settable(kind)).and_then(|old| old.get(attr)) {
             object.set(attr, kept.clone());
         }
+    }
+    if kind == Kind::Sub {
+        topics::keep_generated(&mut object, old.as_deref(), command);
     }
     let required: &[Attr] = match kind {
         _ if command.name.starts_with("SYSTEM.") => &[],
@@ -208,7 +222,10 @@ fn pattern(catalog: &impl Catalog, command: &Command, kind: Kind) -> Result<Obje
 
 fn delete(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
     match existing(catalog, command) {
-        Err(notice) if notice.id == MessageId::NotFound && command.has(Parameter::IgnoreState) => {
+        Err(notice)
+            if matches!(notice.id, MessageId::NotFound | MessageId::SubNotFound)
+                && command.has(Parameter::IgnoreState) =>
+        {
             Ok(Vec::new())
         }
         found => {
@@ -222,7 +239,7 @@ fn delete(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Noti
     }
 }
 
-/// Rules between attributes. References to other objects are not checked: scripts set them first.
+/// Rules between attributes. Most references to other objects are not checked: scripts set them first.
 fn check_consistent(catalog: &impl Catalog, object: &Object) -> Result<(), Notice> {
     let is_set = |attr| !object.is_default(attr);
     for (one, other) in [(Attr::CLUSTER, Attr::CLUSNL), (Attr::REPOS, Attr::REPOSNL)] {
@@ -233,13 +250,9 @@ fn check_consistent(catalog: &impl Catalog, object: &Object) -> Result<(), Notic
     if is_set(Attr::SSLPEER) {
         crate::channel_rules::check_pattern(object, Attr::SSLPEER)?;
     }
-    if object.kind() == Kind::Topic && is_set(Attr::TOPICSTR) {
-        let is_rival = |topic: &Arc<Object>| {
-            topic.name() != object.name() && topic.get(Attr::TOPICSTR) == object.get(Attr::TOPICSTR)
-        };
-        if let Some(rival) = catalog.list(Class::Topic, "").into_iter().find(is_rival) {
-            return Err(MessageId::TopicStringTaken.with(format!("Topic {} has it.", rival.name())));
-        }
+    match object.kind() {
+        Kind::Topic => topics::check_topic(catalog, object),
+        Kind::Sub => topics::check_subscription(catalog, object),
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -67,6 +67,25 @@ pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Resul
             |engine, queue| engine.queue_status(queue.object_name()),
             keep,
         ),
+        Class::TpStatus => {
+            let kind = command.kind.unwrap_or(Kind::TpStatus);
+            for topics in host.engine(|engine| engine.topic_strings(&command.name)).chunks(OBJECTS_PER_LOCK) {
+                keep(host.engine(|engine| {
+                    topics.iter().flat_map(|topic| engine.topic_statuses(topic, kind)).collect()
+                }));
+            }
+        }
+        Class::SbStatus => each_chunk(
+            host,
+            Class::Sub,
+            &command.name,
+            |engine, object| engine.subscription_status(object),
+            keep,
+        ),
+        Class::Pubsub => keep(vec![host.engine(|engine| engine.pubsub_status())]),
+        Class::Sub if command.word(Parameter::DisplayType).is_some_and(|word| word == "DEFINED") => {
+            each_chunk(host, Class::Sub, &command.name, |_, object| Some(object.clone()), keep);
+        }
         class if Class::STORED.contains(&class) => {
             each_chunk(
                 host,
@@ -148,6 +167,7 @@ pub(crate) fn each_chunk(
 fn is_selected(object: &Object, command: &Command, entities: &[Entity]) -> bool {
     let is_named = match command.class {
         Class::Authrec => authority_records::is_selected(object, command, entities),
+        Class::TpStatus => true,
         Class::Chlauth if command.word(Parameter::Match).as_deref() == Some("EXACT") => {
             object.name() == command.name
         }
@@ -212,7 +232,8 @@ fn always_shown(kind: Kind) -> &'static [Attr] {
         Kind::LsStatus | Kind::SvStatus => &[STATUS, PID],
         Kind::QmStatus => &[STATUS],
         Kind::Topic => &[TYPE],
-        Kind::Sub => &[SUBID],
+        Kind::Sub | Kind::SbStatus | Kind::TpSub => &[SUBID],
+        Kind::TpPub => &[ACTCONN],
         _ if kind.class() == Class::Chlauth => &[USERSRC],
         _ => &[],
     }
@@ -231,6 +252,8 @@ fn leading(kind: Kind) -> &'static [Attr] {
         Kind::Namelist => &[NAMCOUNT, NAMES, DESCR],
         Kind::Topic => &[TYPE, TOPICSTR, DESCR],
         Kind::Sub => &[SUBID, TOPICSTR, TOPICOBJ, DEST, DESTQMGR],
+        Kind::SbStatus | Kind::TpSub => &[SUBID, SUBUSER, RESMDATE, RESMTIME, LMSGDATE, LMSGTIME, ACTCONN],
+        Kind::TpStatus => &[ADMIN],
         Kind::ChStatus => &[CHLTYPE],
         Kind::QmStatus => &[STATUS],
         Kind::Authrec | Kind::Entauth => &[ENTITY, ENTTYPE, OBJTYPE, AUTHLIST],
@@ -252,7 +275,7 @@ fn nothing_found(command: &Command) -> Notice {
         Class::Authrec => MessageId::NoAuthorityRecord.with(""),
         Class::Conn => MessageId::ConnectionNotFound.with(""),
         _ if command.filter.is_some() => {
-            MessageId::NotFound.with(format!("No {} passes the filter.", command.name))
+            change::not_found(command).id.with(format!("No {} passes the filter.", command.name))
         }
         _ => change::not_found(command),
     }

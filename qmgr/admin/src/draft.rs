@@ -3,19 +3,30 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use weir_objects::{Attr, Class, Command, Key, MessageId, Notice, Object, Verb};
+use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Verb};
 
 use crate::change::{self, Catalog, Change};
 use crate::system;
 
-/// `None` stands for an object that is deleted.
 #[derive(Default)]
-pub(crate) struct Draft(pub BTreeMap<Key, Option<Arc<Object>>>);
+pub(crate) struct Draft {
+    /// `None` stands for an object that is deleted.
+    pub objects: BTreeMap<Key, Option<Arc<Object>>>,
+    /// The topic that was last given each TOPICSTR.
+    topics: BTreeMap<String, Key>,
+}
 
 /// A catalog as it would be after a draft.
 struct Overlay<'a, C>(&'a Draft, &'a C);
 
 impl Draft {
+    pub fn define(&mut self, object: Object) {
+        if object.kind() == Kind::Topic {
+            self.topics.insert(object.text(Attr::TOPICSTR).into(), object.key());
+        }
+        self.objects.insert(object.key(), Some(object.into()));
+    }
+
     /// For START and STOP: the object must be there, and able to run.
     pub fn check_target(&self, base: &impl Catalog, command: &Command) -> Result<(), Notice> {
         if command.name.is_empty() || command.class == Class::Conn {
@@ -28,9 +39,9 @@ impl Draft {
     pub fn add(&mut self, base: &impl Catalog, command: &Command) -> Result<(), Notice> {
         for change in change::plan(&Overlay(self, base), command)? {
             match change {
-                Change::Define(object) => self.0.insert(object.key(), Some(object.into())),
-                Change::Delete(key) => self.0.insert(key, None),
-            };
+                Change::Define(object) => self.define(object),
+                Change::Delete(key) => _ = self.objects.insert(key, None),
+            }
         }
         Ok(())
     }
@@ -38,27 +49,40 @@ impl Draft {
 
 impl Catalog for Draft {
     fn find(&self, key: &Key) -> Option<Arc<Object>> {
-        self.0.get(key).cloned().flatten()
+        self.objects.get(key).cloned().flatten()
     }
 
     fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>> {
         let listed = self
-            .0
+            .objects
             .range(Key::new(class, prefix)..)
             .take_while(|(key, _)| key.class == class && key.name.starts_with(prefix));
         listed.filter_map(|(_, object)| object.clone()).collect()
+    }
+
+    fn topic_with(&self, string: &str) -> Option<Arc<Object>> {
+        self.find(self.topics.get(string)?).filter(|topic| topic.text(Attr::TOPICSTR) == string)
     }
 }
 
 impl<C: Catalog> Catalog for Overlay<'_, C> {
     fn find(&self, key: &Key) -> Option<Arc<Object>> {
-        self.0.0.get(key).cloned().unwrap_or_else(|| self.1.find(key))
+        self.0.objects.get(key).cloned().unwrap_or_else(|| self.1.find(key))
     }
 
     fn list(&self, class: Class, prefix: &str) -> Vec<Arc<Object>> {
-        let untouched =
-            self.1.list(class, prefix).into_iter().filter(|object| !self.0.0.contains_key(&object.key()));
+        let untouched = self
+            .1
+            .list(class, prefix)
+            .into_iter()
+            .filter(|object| !self.0.objects.contains_key(&object.key()));
         untouched.chain(self.0.list(class, prefix)).collect()
+    }
+
+    fn topic_with(&self, string: &str) -> Option<Arc<Object>> {
+        let untouched =
+            || self.1.topic_with(string).filter(|topic| !self.0.objects.contains_key(&topic.key()));
+        self.0.topic_with(string).or_else(untouched)
     }
 }
 
@@ -76,8 +100,12 @@ impl Rehearsal {
     pub fn fault(&mut self, command: &Command) -> Option<Notice> {
         match command.verb {
             Verb::Define | Verb::Alter | Verb::Delete | Verb::Set => {
-                let depends_on_state =
-                    [MessageId::NotFound, MessageId::RuleNotFound, MessageId::NoAuthorityRecord];
+                let depends_on_state = [
+                    MessageId::NotFound,
+                    MessageId::SubNotFound,
+                    MessageId::RuleNotFound,
+                    MessageId::NoAuthorityRecord,
+                ];
                 let refusal = self
                     .0
                     .add(&Draft::default(), command)

@@ -11,6 +11,7 @@ mod command_server;
 mod display;
 mod draft;
 mod system;
+mod topics;
 
 use std::net::IpAddr;
 
@@ -143,6 +144,9 @@ fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Repl
     match (command.verb, command.class) {
         (Verb::Display, _) | (Verb::Reset, Class::QStatus) => display::run(host, command, &issuer.origin),
         (Verb::Define | Verb::Alter | Verb::Delete | Verb::Set, _) => change::run(host, command, issuer),
+        (Verb::Clear, Class::TopicStr) => {
+            host.engine(|engine| topics::clear(engine, &command.name, &issuer.origin))
+        }
         (Verb::Clear, _) => host.engine(|engine| {
             let queue = change::existing(engine, &Command { kind: Some(Kind::QLocal), ..command.clone() })?;
             engine.clear(queue.object_name()).map(|()| MessageId::QueueCleared.into())

@@ -14,17 +14,19 @@ pub(crate) fn as_created(name: Name, unique: u64) -> Draft {
         .with(Attr::CERTLABL, weir_tls::default_label(name.as_str()))
         .with(Attr::SSLKEYR, format!("/var/mqm/qmgrs/{name}/ssl/key"));
     let commands = weir_mqsc::parse_all(include_str!("system.mqsc")).expect("the built-in script is valid");
-    let objects = commands.iter().map(|command| {
+    let mut draft = Draft::default();
+    for command in commands {
         let kind = command.kind.expect("each command sets attributes");
-        command.applied_to(if kind == Kind::Qmgr { qmgr.clone() } else { Object::new(kind, &command.name) })
-    });
-    Draft(objects.map(|object| (object.key(), Some(object.into()))).collect())
+        let blank = if kind == Kind::Qmgr { qmgr.clone() } else { Object::new(kind, &command.name) };
+        draft.define(command.applied_to(blank));
+    }
+    draft
 }
 
 /// Defines them, or puts them back as they were created.
 pub fn define_system_objects(engine: &mut Engine, unique: u64) {
     let is_new = engine.objects(Kind::Qmgr.class(), "", None).next().is_none();
-    for object in as_created(engine.name(), unique).0.into_values().flatten() {
+    for object in as_created(engine.name(), unique).objects.into_values().flatten() {
         // Settings and rules that an administrator may have tightened are never put back.
         let is_kept = object.kind().template().is_none() && !is_new;
         if !is_kept && engine.object(&object.key()).is_none_or(|old| old.kind() == object.kind()) {

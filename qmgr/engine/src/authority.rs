@@ -9,6 +9,7 @@ use weir_objects::{Authorities, Class, Entity, Key, Object, ObjectType};
 use weir_types::{MqError, MqResult, Name, OpenOptions, Reason};
 
 use crate::resolve::Route;
+use crate::topics::Lineage;
 use crate::{Engine, Origin};
 
 /// As a user or as a group, it has every authority.
@@ -26,12 +27,14 @@ pub struct Account {
     pub entities: Vec<Entity>,
 }
 
-const NEEDED_TO_OPEN: [(OpenOptions, Authorities); 7] = [
+const NEEDED_TO_OPEN: [(OpenOptions, Authorities); 9] = [
     (OpenOptions::ANY_INPUT, Authorities::GET),
     (OpenOptions::BROWSE, Authorities::BROWSE),
     (OpenOptions::OUTPUT, Authorities::PUT),
     (OpenOptions::INQUIRE, Authorities::INQ),
     (OpenOptions::SET, Authorities::SET),
+    (OpenOptions::PASS_IDENTITY_CONTEXT, Authorities::PASSID),
+    (OpenOptions::PASS_ALL_CONTEXT, Authorities::PASSALL),
     (OpenOptions::SET_IDENTITY_CONTEXT, Authorities::SETID),
     (OpenOptions::SET_ALL_CONTEXT, Authorities::SETALL),
 ];
@@ -128,9 +131,39 @@ impl Engine {
             Origin::Partner(_) | Origin::Qmgr => Ok(()),
             Origin::User(_) => {
                 let named = self.queue(route.first()).settings.name;
-                self.check_authority(origin, (ObjectType::Queue, named.as_str()), needed)
+                self.check_authority(origin, (ObjectType::Queue, named.as_str()), needed)?;
+                let topic = route.topic.as_ref().filter(|_| needed.contains(Authorities::PUT));
+                topic.map_or(Ok(()), |topic| self.check_topic_authority(origin, topic, Authorities::PUT))
             }
         }
+    }
+
+    /// On a topic PUT stands for PUB, and INQ for DSP.
+    pub fn check_topic_authority(&self, origin: &Origin, topic: &str, needed: Authorities) -> MqResult<()> {
+        let mut own = needed - Authorities::PUT - Authorities::INQ;
+        own.set(Authorities::PUB, needed.intersects(Authorities::PUT | Authorities::PUB));
+        own.set(Authorities::DSP, needed.intersects(Authorities::INQ | Authorities::DSP));
+        self.check_lineage_authority(origin, &self.lineage(topic), own)
+    }
+
+    /// Authority over a topic object holds for all that is below it. The error is for the nearest.
+    pub(crate) fn check_lineage_authority(
+        &self,
+        origin: &Origin,
+        lineage: &Lineage,
+        needed: Authorities,
+    ) -> MqResult<()> {
+        let check =
+            |object: &Object| self.check_authority(origin, (ObjectType::Topic, object.name()), needed);
+        if lineage.objects().any(|object| check(object).is_ok()) { Ok(()) } else { check(lineage.nearest()) }
+    }
+
+    /// The caller, or the alternate user if it may act as that.
+    pub(crate) fn acting_as(&self, caller: &Origin, alternate_user: Option<&str>) -> MqResult<Origin> {
+        let Some(alternate) = alternate_user.map(|user| Origin::User(user.into())) else {
+            return Ok(caller.clone());
+        };
+        self.check_alternate(caller, &alternate).map(|()| alternate)
     }
 
     /// Keeps a partner from the queues that make this queue manager act, or the next one.

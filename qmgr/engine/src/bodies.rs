@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::journal::Journal;
 use crate::{BodyId, Content, Ticket, Write};
@@ -16,6 +16,15 @@ pub(crate) struct Bodies {
     /// Evicted, but not readable from the store until their batch is synced.
     leaving: BTreeMap<BodyId, Resident>,
     staged: HashSet<BodyId>,
+    shares: HashMap<BodyId, Shares>,
+}
+
+/// How many entries have a body as their tail, and how many of those are in the store. The body is
+/// persisted while any is, and staged or only in memory otherwise.
+#[derive(Default)]
+struct Shares {
+    all: u32,
+    stored: u32,
 }
 
 struct Resident {
@@ -25,14 +34,14 @@ struct Resident {
 
 impl Resident {
     fn bytes(&self) -> usize {
-        size_of::<Content>() + self.content.message.body.len()
+        size_of::<Content>() + self.content.message.size()
     }
 }
 
 impl Bodies {
     pub fn new(budget_bytes: usize) -> Self {
-        let (resident, leaving, staged) = Default::default();
-        Self { resident, resident_bytes: 0, budget_bytes, leaving, staged }
+        let (resident, leaving, staged, shares) = Default::default();
+        Self { resident, resident_bytes: 0, budget_bytes, leaving, staged, shares }
     }
 
     pub fn get(&self, id: BodyId) -> Option<Arc<Content>> {
@@ -64,15 +73,45 @@ impl Bodies {
 
     /// Makes the body outlast a restart.
     pub fn persist(&mut self, id: BodyId, journal: &mut Journal) {
-        match self.resident.get_mut(&id) {
-            Some(resident) => {
-                journal.push(Write::Body { id, content: Arc::clone(&resident.content), staged: false });
-                resident.written_in = Some(journal.open_ticket());
-            }
-            None => {
-                assert!(self.staged.remove(&id), "an uncommitted body is in memory or staged");
-                journal.push(Write::Unstage(id));
-            }
+        if self.staged.remove(&id) {
+            return journal.push(Write::Unstage(id));
+        }
+        let resident = self.resident.get_mut(&id).expect("an uncommitted body is in memory or staged");
+        journal.push(Write::Body { id, content: Arc::clone(&resident.content), staged: false });
+        resident.written_in = Some(journal.open_ticket());
+    }
+
+    /// One more entry has this tail. The first must bring its content.
+    pub fn share(&mut self, id: BodyId, content: Option<Arc<Content>>, journal: &mut Journal) {
+        let shares = self.shares.entry(id).or_default();
+        shares.all += 1;
+        if shares.all == 1 {
+            self.insert(id, content.expect("a tail that no entry has is new"), journal);
+        }
+    }
+
+    pub fn restore_share(&mut self, id: BodyId) {
+        let shares = self.shares.entry(id).or_default();
+        (shares.all, shares.stored) = (shares.all + 1, shares.stored + 1);
+    }
+
+    pub fn persist_share(&mut self, id: BodyId, journal: &mut Journal) {
+        let shares = self.shares.get_mut(&id).expect("an entry has it");
+        shares.stored += 1;
+        if shares.stored == 1 {
+            self.persist(id, journal);
+        }
+    }
+
+    pub fn remove_share(&mut self, id: BodyId, was_stored: bool, journal: &mut Journal) {
+        let shares = self.shares.get_mut(&id).expect("an entry has it");
+        (shares.all, shares.stored) = (shares.all - 1, shares.stored - u32::from(was_stored));
+        if shares.all == 0 {
+            self.shares.remove(&id);
+            self.remove(id, was_stored, journal);
+        } else if was_stored && shares.stored == 0 {
+            journal.push(Write::Stage(id));
+            self.staged.insert(id);
         }
     }
 

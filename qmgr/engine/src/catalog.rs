@@ -15,12 +15,16 @@ use crate::{Engine, Position, QueueId, Record, Write};
 /// The queue manager's attributes that calls use.
 pub(crate) struct QmgrSettings {
     pub message_bytes_max: usize,
+    pub property_bytes_max: Option<u32>,
     pub handles_max: usize,
     pub uncommitted_max: usize,
     pub ccsid: i32,
     pub dead_letter_queue: Name,
     pub default_xmitq: Name,
     pub trigger_interval: Micros,
+    /// How long a shared browse mark lasts.
+    pub mark_interval: Option<Micros>,
+    pub has_pubsub: bool,
     pub call_statistics: bool,
     /// STATQ: whether it is on by default, and whether it can be on at all.
     pub queue_statistics: (bool, bool),
@@ -31,12 +35,15 @@ impl QmgrSettings {
     pub fn of(qmgr: &Object) -> Self {
         Self {
             message_bytes_max: qmgr.number(Attr::MAXMSGL) as usize,
+            property_bytes_max: qmgr.number(Attr::MAXPROPL).try_into().ok(),
             handles_max: qmgr.number(Attr::MAXHANDS) as usize,
             uncommitted_max: qmgr.number(Attr::MAXUMSGS) as usize,
             ccsid: qmgr.number(Attr::CCSID) as i32,
             dead_letter_queue: qmgr.named(Attr::DEADQ),
             default_xmitq: qmgr.named(Attr::DEFXMITQ),
             trigger_interval: qmgr.number(Attr::TRIGINT) * 1000,
+            mark_interval: Some(qmgr.number(Attr::MARKINT) * 1000).filter(|&micros| micros >= 0),
+            has_pubsub: !qmgr.is(Attr::PSMODE, "DISABLED"),
             call_statistics: qmgr.is(Attr::STATMQI, "ON"),
             queue_statistics: (qmgr.is(Attr::STATQ, "ON"), !qmgr.is(Attr::STATQ, "NONE")),
             statistics_interval: qmgr.number(Attr::STATINT) * 1_000_000,
@@ -67,6 +74,7 @@ impl Engine {
     }
 
     pub fn check_define(&self, object: &Object, force: bool) -> Result<(), Notice> {
+        self.check_pubsub_definition(object)?;
         match self.existing_queue(object).filter(|_| !force).and_then(|(_, queue)| upset_by(queue, object)) {
             Some(attr) => Err(MessageId::InUse
                 .with(format!("{} is in use, so changing {attr} needs FORCE.", object.name()))),
@@ -76,13 +84,7 @@ impl Engine {
 
     /// Creates the object, or replaces the one with its key. A queue keeps its messages.
     pub fn define(&mut self, mut object: Object) {
-        let now = Some(self.clock.now.wall);
-        if Attr::ALTDATE.row(object.kind()).is_some() {
-            self.clock.set_date(&mut object, (Attr::ALTDATE, Attr::ALTTIME), now);
-        }
-        if Attr::CRDATE.row(object.kind()).is_some() && object.get(Attr::CRDATE).is_none() {
-            self.clock.set_date(&mut object, (Attr::CRDATE, Attr::CRTIME), now);
-        }
+        self.stamp(&mut object);
         if object.kind() == Kind::Sub && object.get(Attr::SUBID).is_none() {
             object.set(Attr::SUBID, Value::Bytes(self.ids.new_id().0.into()));
         }
@@ -106,7 +108,19 @@ impl Engine {
         self.serve_waiters();
     }
 
+    /// Sets the time of the object's last change and, if it has none, of its creation.
+    pub(crate) fn stamp(&self, object: &mut Object) {
+        let now = Some(self.clock.now.wall);
+        if Attr::ALTDATE.row(object.kind()).is_some() {
+            self.clock.set_date(object, (Attr::ALTDATE, Attr::ALTTIME), now);
+        }
+        if Attr::CRDATE.row(object.kind()).is_some() && object.get(Attr::CRDATE).is_none() {
+            self.clock.set_date(object, (Attr::CRDATE, Attr::CRTIME), now);
+        }
+    }
+
     pub fn check_delete(&self, key: &Key, purge: bool) -> Result<(), Notice> {
+        self.check_subscription_unheld(key)?;
         let Some(object) = self.object(key) else { return Ok(()) };
         if key.class == Class::Channel
             && key.variant.is_empty()
@@ -126,9 +140,14 @@ impl Engine {
     }
 
     pub fn delete(&mut self, key: &Key) {
+        if self.delete_subscription(key) {
+            return;
+        }
         let Some(object) = self.objects.remove(key) else { return };
         if key.class == Class::Authrec {
             self.grants.remove(&object);
+        } else if key.class == Class::Topic {
+            self.hang_topic(&object, false);
         }
         if let Some((id, _)) = self.existing_queue(&object) {
             self.discard_all(id);
@@ -191,6 +210,8 @@ impl Engine {
             self.limits = QmgrSettings::of(&object);
         } else if object.kind() == Kind::Authrec {
             self.grants.insert(&object);
+        } else if object.kind() == Kind::Topic {
+            self.hang_topic(&object, true);
         }
         self.objects.insert(object.key(), object);
     }

@@ -5,12 +5,14 @@ use std::mem;
 
 use weir_objects::{Authorities, ObjectType};
 use weir_types::pcf::selector;
-use weir_types::{Answer, Call, Handle, MqError, MqResult, Name, Target, Text};
+use weir_types::{
+    Answer, AsyncStatus, Call, GetOptions, Handle, MqError, MqResult, Name, Reason, Target, Text,
+};
 
-use crate::open::OpenObject;
+use crate::handle::OpenObject;
 use crate::syncpoint::Unit;
-use crate::waiting::Wait;
-use crate::{Engine, Fetched, Origin, Refused, Ticket};
+use crate::waiting::{Served, Wait};
+use crate::{Engine, Origin, Refused, Ticket};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConnectionId(pub u64);
@@ -45,6 +47,7 @@ pub(crate) struct Connection {
     pub unconfirmed: Unit,
     /// The first asynchronous put outside syncpoint to fail since the last flush.
     pub unreported: Option<MqError>,
+    pub async_status: AsyncStatus,
     pub wait: Wait,
     pub ticket: Ticket,
 }
@@ -52,8 +55,8 @@ pub(crate) struct Connection {
 #[expect(clippy::large_enum_variant, reason = "it lives only as long as a call")]
 pub enum Outcome {
     Answer(Answer),
-    /// A get found messages, some of which may have to be read from the store.
-    Fetched(Fetched),
+    /// A get failed, or found messages, some of which may have to be read from the store.
+    Served(Served),
     /// A get is waiting: call `end_wait` when woken, or at its time limit.
     Waiting,
 }
@@ -74,7 +77,7 @@ impl Engine {
         }
         let id = self.next_connection_id;
         self.next_connection_id.0 += 1;
-        let (handles, unit, unconfirmed, unreported, wait, ticket) = Default::default();
+        let (handles, unit, unconfirmed, unreported, async_status, wait, ticket) = Default::default();
         let connection = Connection {
             partner: Name::BLANK,
             caller,
@@ -83,6 +86,7 @@ impl Engine {
             unit,
             unconfirmed,
             unreported,
+            async_status,
             wait,
             ticket,
         };
@@ -93,7 +97,7 @@ impl Engine {
 
     /// The connection has gone: backs out its work and closes what it had open.
     pub fn end_connection(&mut self, id: ConnectionId) {
-        self.end_wait(id);
+        let _ = self.end_wait(id);
         self.return_unconfirmed(id);
         self.backout(id);
         self.close_all(id);
@@ -104,7 +108,11 @@ impl Engine {
     /// Nothing may be sent to the caller until `ticket_of` the connection is synced.
     pub fn call(&mut self, id: ConnectionId, call: Call) -> MqResult<Outcome> {
         let promises = self.journal.promises;
+        let ends_unit = matches!(call, Call::Commit | Call::Backout | Call::Confirm);
         let result = self.dispatch(id, call);
+        if ends_unit {
+            self.delete_abandoned_queues();
+        }
         if self.journal.promises != promises || self.is_backlogged() {
             self.connection_mut(id).ticket = self.journal.open_ticket();
         }
@@ -114,8 +122,9 @@ impl Engine {
 
     fn dispatch(&mut self, id: ConnectionId, call: Call) -> MqResult<Outcome> {
         let done = |()| Answer::Done;
+        let warned = |warning: Option<Reason>| warning.map_or(Answer::Done, Answer::Warning);
         let is_queue =
-            |handle| self.connections[&id].handles.get(handle).is_some_and(|object| object.route.is_some());
+            |handle: &Handle| self.any_handle(id, *handle).is_ok_and(|object| object.route().is_some());
         let counted = match &call {
             Call::Open(Target::Queue { .. }, _) => Some(selector::OPENS),
             Call::Close(handle, _) if is_queue(handle) => Some(selector::CLOSES),
@@ -125,20 +134,36 @@ impl Engine {
         };
         let answer = match call {
             Call::Open(target, options) => self.open(id, &target, options).map(Answer::Opened),
-            Call::Close(handle, options) => self.close(id, handle, options).map(done),
-            Call::Put(target, message, request) => self.put(id, &target, message, request.options),
-            Call::Distribute(..)
-            | Call::GetAny(..)
-            | Call::AsyncStatus
-            | Call::Subscribe(_)
-            | Call::RequestPublications(_) => {
-                Err(weir_types::Reason::FUNCTION_NOT_SUPPORTED.because("Weir lacks that call"))
+            Call::Close(handle, options) => self.close(id, handle, options).map(warned),
+            Call::Put(target, message, request) => self.put(id, &target, message, &request).map(Answer::Put),
+            Call::Distribute(recipients, message, request) => {
+                self.distribute(id, &recipients, message, &request).map(Answer::Distributed)
+            }
+            Call::Get(handle, request) if request.options.contains(GetOptions::UNLOCK) => {
+                self.get_unlock((id, handle), request.options).map(warned)
             }
             Call::Get(handle, request) => {
-                let options = request.options;
-                return self
-                    .get_or_wait(id, handle, request)
-                    .inspect_err(|error| self.note_failed_get(id, handle, options, error));
+                let may_wait = !request.wait.is_zero();
+                return self.get_or_wait(id, &[(handle, request)], may_wait);
+            }
+            Call::GetAny(gets, _) if gets.len() > self.limits.handles_max => {
+                Err(Reason::HANDLE_NOT_AVAILABLE.because("one call makes at most MAXHANDS gets"))
+            }
+            Call::GetAny(gets, wait) => return self.get_or_wait(id, &gets, !wait.is_zero()),
+            Call::Subscribe(request) => {
+                let subscribed =
+                    self.subscribe(id, &request).map(|subscribed| Answer::Subscribed(subscribed.into()));
+                subscribed.inspect_err(|error| {
+                    self.raise_refusal(Some(id), (request.topic.object, Name::BLANK), error)
+                })
+            }
+            Call::RequestPublications(handle) => {
+                self.request_publications(id, handle).map(Answer::Publications)
+            }
+            Call::AsyncStatus => {
+                let connection = self.connection_mut(id);
+                connection.unreported = None;
+                Ok(Answer::AsyncStatus(mem::take(&mut connection.async_status)))
             }
             Call::Confirm => {
                 let unit = mem::take(&mut self.connection_mut(id).unconfirmed);

@@ -1,22 +1,25 @@
 //! The compact entry that stands for a message in memory.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use weir_types::properties::Shape;
 use weir_types::{Descriptor, Id, Message, Name, Report};
 
 use crate::clock::Micros;
-use crate::{EntryRecord, QueueId};
+use crate::grouping::GroupPlace;
+use crate::{EntryRecord, QueueId, Retained, Tail};
 
 pub(crate) const PRIORITY_MAX: u8 = 9;
 const MICROS_PER_TENTH: i64 = 100_000;
 
 /// Unique among a queue manager's messages, and rising in the order they were put.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct BodyId(pub u64);
 
 /// A message's place on its queue, fixed when it is put: by priority, then by age.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position(pub u64);
 
 impl Position {
@@ -48,7 +51,7 @@ pub(crate) type IdHash = u64;
 pub(crate) struct Entry {
     pub message_id: IdHash,
     pub correlation_id: IdHash,
-    pub group: Option<Box<GroupPlace>>,
+    extra: Option<Box<Extra>>,
     pub arrived: Micros,
     lifetime: u32,
     pub length: u32,
@@ -61,10 +64,12 @@ pub(crate) struct Entry {
     pub reports_expiry: bool,
 }
 
-pub(crate) struct GroupPlace {
-    pub id: IdHash,
-    pub sequence_number: i32,
-    pub offset: i32,
+/// What most messages do without.
+struct Extra {
+    group: Option<GroupPlace<IdHash>>,
+    shape: Option<Shape>,
+    tail: Option<Tail>,
+    retained: Option<Arc<Retained>>,
 }
 
 /// An entry that is off its queue: in a unit of work, in doubt, or waiting for a sync.
@@ -76,11 +81,17 @@ pub(crate) struct Held {
 
 impl Entry {
     pub fn new(record: &EntryRecord, arrived: Micros, ids: &Ids) -> Self {
+        let EntryRecord { group, shape, tail, ref retained, .. } = *record;
         Self {
             message_id: ids.hash(&record.message_id),
             correlation_id: ids.hash(&record.correlation_id),
-            group: record.group.map(|(id, sequence_number, offset)| {
-                Box::new(GroupPlace { id: ids.hash(&id), sequence_number, offset })
+            extra: (group.is_some() || shape.is_some() || tail.is_some() || retained.is_some()).then(|| {
+                Box::new(Extra {
+                    group: group.map(|place| place.hashed(ids)),
+                    shape,
+                    tail,
+                    retained: retained.clone(),
+                })
             }),
             arrived,
             lifetime: record.lifetime,
@@ -95,7 +106,28 @@ impl Entry {
 
     /// Message, correlation and group id.
     pub fn hashes(&self) -> [IdHash; 3] {
-        [self.message_id, self.correlation_id, self.group.as_ref().map_or(0, |group| group.id)]
+        [self.message_id, self.correlation_id, self.group().map_or(0, |group| group.id)]
+    }
+
+    pub fn group(&self) -> Option<&GroupPlace<IdHash>> {
+        self.extra.as_ref()?.group.as_ref()
+    }
+
+    /// `None` if the message has no properties.
+    pub fn shape(&self) -> Option<&Shape> {
+        self.extra.as_ref()?.shape.as_ref()
+    }
+
+    pub fn tail(&self) -> Option<Tail> {
+        self.extra.as_ref()?.tail
+    }
+
+    pub fn retained(&self) -> Option<&Arc<Retained>> {
+        self.extra.as_ref()?.retained.as_ref()
+    }
+
+    pub fn is_alive(&self, now: Micros) -> bool {
+        self.expires().is_none_or(|due| due > now)
     }
 
     pub fn expires(&self) -> Option<Micros> {
@@ -109,17 +141,21 @@ impl Entry {
 }
 
 impl EntryRecord {
-    pub(crate) fn of(message: &Message, arrived_unix_micros: i64) -> Self {
+    pub(crate) fn of(
+        message: &Message,
+        arrived_unix_micros: i64,
+        (shape, tail, retained): (Option<Shape>, Option<Tail>, Option<Arc<Retained>>),
+    ) -> Self {
         let descriptor = &message.descriptor;
+        let length = message.body.len() + tail.map_or(0, |tail| tail.length as usize);
         Self {
             message_id: descriptor.message_id,
             correlation_id: descriptor.correlation_id,
-            group: descriptor.uses_version_2().then_some((
-                descriptor.group_id,
-                descriptor.sequence_number,
-                descriptor.offset,
-            )),
-            length: message.body.len() as u32,
+            group: GroupPlace::of(descriptor, length),
+            shape,
+            tail,
+            retained,
+            length: length as u32,
             arrived_unix_micros,
             lifetime: descriptor.expiry.max(0) as u32,
             persistent: descriptor.is_persistent(),

@@ -9,6 +9,7 @@ use weir_objects::Attr;
 use crate::clock::Micros;
 use crate::entry::Held;
 use crate::syncpoint::Unit;
+use crate::topics::SubscriptionId;
 use crate::{Engine, Fetch, Position, QueueId, Ticket};
 
 /// Keeps the lock short when many messages fall due together.
@@ -18,6 +19,9 @@ const EXPIRIES_PER_TICK_MAX: usize = 1000;
 pub(crate) struct Timers {
     /// Only ready entries are here, so nothing expires in a unit of work or in doubt.
     pub due: BTreeSet<(Micros, QueueId, Position)>,
+    /// Shared browse marks, some of which may have gone already.
+    pub marks: BTreeSet<(Micros, QueueId, Position)>,
+    pub subscriptions: BTreeSet<(Micros, SubscriptionId)>,
     awaiting_content: Vec<(Held, Departure)>,
 }
 
@@ -39,7 +43,9 @@ impl Engine {
     /// When `tick` next has work, in monotonic microseconds.
     pub fn next_due(&self) -> Option<Micros> {
         let reports = (!self.timers.awaiting_content.is_empty()).then_some(Micros::MIN);
-        [reports, self.timers.due.first().map(|&(due, ..)| due), self.statistics_due()]
+        let Timers { due, marks, subscriptions, .. } = &self.timers;
+        let [due, mark] = [due, marks].map(|timers| timers.first().map(|&(due, ..)| due));
+        [reports, due, mark, subscriptions.first().map(|&(due, _)| due), self.statistics_due()]
             .into_iter()
             .flatten()
             .min()
@@ -53,6 +59,18 @@ impl Engine {
                 _ => break,
             }
         }
+        while let Some(&(due, queue, position)) =
+            self.timers.marks.first().filter(|(due, ..)| *due <= self.clock.micros())
+        {
+            self.timers.marks.pop_first();
+            self.lapse_mark(queue, position, due);
+        }
+        while let Some(&(_, id)) =
+            self.timers.subscriptions.first().filter(|(due, _)| *due <= self.clock.micros())
+        {
+            self.remove_subscription(id);
+        }
+        self.serve_waiters();
         if self.statistics_due().is_some_and(|due| due <= self.clock.micros()) {
             self.publish_statistics();
         }
@@ -84,7 +102,7 @@ impl Engine {
     /// The removal commits together with the report, or with the move. What cannot be moved stays.
     pub fn finish_departure(&mut self, Departing { held, why, fetch }: Departing) {
         let mut unit = Unit::default();
-        let may_leave = match (why, &fetch.content) {
+        let may_leave = match (why, &fetch.content()) {
             (Departure::Expired, content) => {
                 content.iter().for_each(|content| self.report_expired(&mut unit, content));
                 true

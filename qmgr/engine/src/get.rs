@@ -1,153 +1,395 @@
-//! MQGET: finding messages, and taking or browsing them.
+//! MQGET: taking or browsing the messages that a search finds.
 
 use std::mem;
-use std::sync::Arc;
 
 use weir_types::{
-    Descriptor, GetOptions, GetRequest, Got, Handle, Message, MqError, MqResult, Name, OpenOptions, Reason,
+    GetOptions, GetRequest, Got, Handle, MqError, MqResult, Name, OpenOptions, Reader, Reason, Selection,
 };
 
-use crate::entry::{Entry, Held};
-use crate::ready::{Criteria, token};
+use crate::entry::{Entry, Held, IdHash};
+use crate::fetch::{Fetch, Fetched, Presentation, Removal};
+use crate::grouping::{GroupPlace, Manner, Step};
+use crate::queue::PropertyControl;
+use crate::ready::Criteria;
+use crate::search::{Group, Search, WHOLE};
 use crate::statistics::{Moved, Verb};
-use crate::syncpoint::Unit;
-use crate::{BodyId, ConnectionId, Content, Engine, Position, QueueId};
+use crate::syncpoint::{Rewind, Unit};
+use crate::view::Holder;
+use crate::{ConnectionId, Engine, Position, QueueId};
 
 /// A get of several messages stops once it has this much.
 const ANSWER_BYTES_MAX: usize = 4 << 20;
 const UNDER_CURSOR: GetOptions = GetOptions::MSG_UNDER_CURSOR.union(GetOptions::BROWSE_MSG_UNDER_CURSOR);
+const MOVING_CURSOR: GetOptions = GetOptions::BROWSE_FIRST.union(GetOptions::BROWSE_NEXT);
+const SHARED_MARKING: GetOptions = GetOptions::MARK_BROWSE_CO_OP.union(GetOptions::UNMARK_BROWSE_CO_OP);
+const FLAGGING: GetOptions = SHARED_MARKING
+    .union(GetOptions::LOCK)
+    .union(GetOptions::MARK_BROWSE_HANDLE)
+    .union(GetOptions::UNMARK_BROWSE_HANDLE);
+const PROPERTY_OPTIONS: GetOptions = GetOptions::NO_PROPERTIES
+    .union(GetOptions::PROPERTIES_FORCE_MQRFH2)
+    .union(GetOptions::PROPERTIES_IN_HANDLE)
+    .union(GetOptions::PROPERTIES_COMPATIBILITY);
 
-pub struct Fetched {
-    pub messages: Vec<Fetch>,
-    /// The caller must say that it holds them before they are removed.
-    pub unconfirmed: bool,
+/// How far a handle has browsed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    /// The message that was last browsed.
+    under: Option<Position>,
+    /// Browsing goes on after this, which in logical order is a group's first message.
+    passed: Option<Position>,
+    is_logical: bool,
+    group: Option<Step<IdHash>>,
 }
 
-/// A message that a get found.
-pub struct Fetch {
-    pub body: BodyId,
-    /// `None` until it is read from the store, if it is not in memory.
-    pub content: Option<Arc<Content>>,
-    pub(crate) removal: Removal,
-    token: u128,
+/// One call, and the state that it has taken from its connection and handle.
+struct Get<'a> {
+    request: &'a GetRequest,
+    queue: QueueId,
+    holder: Holder,
+    criteria: Criteria,
+    control: PropertyControl,
+    sees_own_puts: bool,
+    cursor: Cursor,
+    /// The group that the handle's destructive gets have begun.
+    group: Option<Step<IdHash>>,
+    unit: Unit,
+    outside: Unit,
+    fetched: Fetched,
+    bytes: usize,
+}
+
+/// A message that has been found: one entry, or several segments.
+struct Choice {
+    first: Fetch,
+    segments: Vec<Fetch>,
+    /// The places of the first entry and of the last.
+    places: [Option<GroupPlace<IdHash>>; 2],
     persistent: bool,
-    length: u32,
-    bytes_max: u32,
-    backout_count: u32,
-    expiry: i32,
-    warning: Option<Reason>,
+    presentation: Presentation,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Removal {
-    None,
-    InSyncpoint,
-    OutsideSyncpoint,
-}
-
-impl Fetch {
-    /// A message that was only looked at may be gone by the time its body is read.
-    pub fn is_reserved(&self) -> bool {
-        self.removal != Removal::None
+impl Get<'_> {
+    fn has(&self, options: GetOptions) -> bool {
+        self.request.options.intersects(options)
     }
 
-    /// `None` if the content has not been read.
-    pub fn into_got(self) -> Option<Got> {
-        let stored = &self.content?.message;
-        let descriptor =
-            Descriptor { expiry: self.expiry, backout_count: self.backout_count as i32, ..stored.descriptor };
-        let body = stored.body.slice(..self.length.min(self.bytes_max) as usize);
-        Some(Got {
-            message: Message::described(descriptor, body),
-            length: self.length,
-            token: self.token,
-            warning: self.warning,
-        })
+    fn current_group(&self) -> Option<Step<IdHash>> {
+        if self.has(GetOptions::ANY_BROWSE) { self.cursor.group } else { self.group }
+    }
+
+    /// The step that this get must follow, because it is in logical order.
+    fn followed(&self) -> Option<Step<IdHash>> {
+        self.current_group().filter(|_| self.has(GetOptions::LOGICAL_ORDER) && !self.has(UNDER_CURSOR))
+    }
+
+    fn search(&self) -> MqResult<Search<'_>> {
+        let (mut criteria, mut options) = (self.criteria, self.request.options);
+        if self.has(UNDER_CURSOR) {
+            criteria = Criteria::only(self.cursor.under.unwrap_or(Position::LAST));
+            options -= GetOptions::ALL_MSGS_AVAILABLE | GetOptions::ALL_SEGMENTS_AVAILABLE;
+        } else if let Some(step) = self.followed() {
+            if self.has(GetOptions::COMPLETE_MSG) && !step.place.ends_message() {
+                return Err(step.incomplete());
+            }
+            criteria = Criteria::after(&step.place);
+        } else {
+            if self.has(GetOptions::LOGICAL_ORDER) {
+                criteria.require((Some(1), Some(0)));
+            }
+            if self.has(MOVING_CURSOR) {
+                criteria.from = criteria.from.max(self.cursor.passed.map(Position::next));
+            }
+        }
+        if self.has(GetOptions::COMPLETE_MSG) {
+            criteria.require((None, Some(0)));
+        }
+        // What has been begun can no longer be whole.
+        if let Some(step) = self.current_group() {
+            options -= if step.place.ends_message() {
+                GetOptions::ALL_MSGS_AVAILABLE
+            } else {
+                WHOLE - GetOptions::COMPLETE_MSG
+            };
+        }
+        let is_sifted = !self.has(UNDER_CURSOR) && self.followed().is_none();
+        let unit = Some(&self.unit).filter(|_| self.sees_own_puts);
+        Ok(Search { queue: self.queue, holder: self.holder, criteria, options, is_sifted, unit })
+    }
+
+    fn removal(&self, choice: &Choice) -> Removal {
+        if self.has(GetOptions::ANY_BROWSE) || choice.presentation.is_left() {
+            Removal::None
+        } else if self.has(GetOptions::SYNCPOINT)
+            || self.has(GetOptions::SYNCPOINT_IF_PERSISTENT) && choice.persistent
+        {
+            Removal::InSyncpoint
+        } else {
+            Removal::OutsideSyncpoint
+        }
+    }
+
+    fn manner(&self, choice: &Choice) -> Manner {
+        Manner {
+            persistent: choice.persistent,
+            in_syncpoint: self.removal(choice) == Removal::InSyncpoint,
+            is_logical: self.has(GetOptions::LOGICAL_ORDER),
+        }
     }
 }
 
 impl Engine {
-    /// Returns no messages if none is available.
-    pub(crate) fn get(
-        &mut self,
-        id: ConnectionId,
-        handle: Handle,
-        request: &GetRequest,
-    ) -> MqResult<Fetched> {
-        let options = request.options;
-        let (queue, mut cursor) = self.check_get(id, handle, options)?;
-        let mut criteria = match cursor {
-            _ if !options.intersects(UNDER_CURSOR) => Criteria::new(&request.selection, queue, &self.ids),
-            Some(position) => Criteria::only(position),
-            None => Criteria::only(Position::LAST),
-        };
-        if options.contains(GetOptions::BROWSE_FIRST) {
-            cursor = None;
+    /// What it returns is empty if no message is available.
+    pub(crate) fn get(&mut self, holder: Holder, request: &GetRequest) -> MqResult<Fetched> {
+        let mut get = self.begin_get(holder, request)?;
+        let count_max = if get.has(UNDER_CURSOR | GetOptions::LOCK) { 1 } else { request.count_max.max(1) };
+        let (mut count, mut may_go_on) = (0, Ok(true));
+        while may_go_on == Ok(true) && count < count_max && get.bytes < ANSWER_BYTES_MAX {
+            (count, may_go_on) = (count + 1, self.get_next(&mut get));
         }
-        // A channel must not send what is not yet stored.
-        let sees_own_puts =
-            options.contains(GetOptions::SYNCPOINT) && self.connections[&id].caller.is_application;
-        let mut unit = mem::take(&mut self.connection_mut(id).unit);
-        let (mut messages, mut outside, mut bytes, mut refusal) = (Vec::new(), Unit::default(), 0, Ok(()));
-        while messages.len() < request.count_max.max(1) as usize && bytes < ANSWER_BYTES_MAX {
-            if options.intersects(GetOptions::BROWSE_FIRST | GetOptions::BROWSE_NEXT) {
-                criteria.from = criteria.from.max(cursor.map(Position::next));
-            }
-            let Some((position, fetch)) =
-                self.find(queue, &criteria, Some(&unit).filter(|_| sees_own_puts), request)
-            else {
-                break;
-            };
-            let is_left = fetch.warning == Some(Reason::TRUNCATED_MSG_FAILED);
-            match fetch.removal {
-                Removal::None if is_left && !messages.is_empty() => break,
-                Removal::None if is_left => {}
-                Removal::None => {
-                    cursor = Some(position);
-                    self.tally_verb(
-                        Some(queue),
-                        Verb::Browse,
-                        Some(Moved { persistent: fetch.persistent, length: fetch.length, queue_micros: 0 }),
-                    );
-                }
-                Removal::OutsideSyncpoint => {
-                    outside.gets.extend(self.take_for_get(queue, position, &mut unit))
-                }
-                Removal::InSyncpoint => {
-                    refusal = self.check_room_in(&unit);
-                    if refusal.is_err() {
-                        break;
-                    }
-                    let taken = self.take_for_get(queue, position, &mut unit);
-                    unit.gets.extend(taken);
-                }
-            }
-            bytes += size_of::<Got>() + fetch.length.min(request.bytes_max) as usize;
-            messages.push(fetch);
-            if is_left || options.intersects(UNDER_CURSOR) {
-                break;
-            }
-        }
-        // Only what is in memory and may be lost is removed before the caller has it.
-        let unconfirmed = outside.gets.iter().any(|held| held.entry.persistent)
-            || !outside.gets.is_empty() && messages.iter().any(|fetch| fetch.content.is_none());
-        let connection = self.connection_mut(id);
-        connection.unit = unit;
-        connection.handles.get_mut(&handle).expect("it was just checked").cursor = cursor;
-        if unconfirmed {
-            connection.unconfirmed = outside;
-        } else {
-            self.commit_unit(outside, Default::default());
-        }
-        if messages.is_empty() {
-            refusal?;
-            if options.intersects(UNDER_CURSOR) {
+        let fetched = self.end_get(get);
+        if fetched.is_empty() {
+            may_go_on?;
+            if request.options.intersects(UNDER_CURSOR) {
                 return Err(
                     Reason::NO_MSG_UNDER_CURSOR.because("nothing has been browsed, or that message has gone")
                 );
             }
         }
-        Ok(Fetched { messages, unconfirmed })
+        Ok(fetched)
+    }
+
+    fn begin_get<'a>(&mut self, holder @ (id, handle): Holder, request: &'a GetRequest) -> MqResult<Get<'a>> {
+        let options = request.options;
+        check_options(request)?;
+        self.fail_if_quiescing(options.contains(GetOptions::FAIL_IF_QUIESCING))?;
+        if options.contains(GetOptions::MSG_UNDER_CURSOR) {
+            self.handle(id, handle, OpenOptions::BROWSE)?;
+        }
+        let is_browse = options.intersects(GetOptions::ANY_BROWSE);
+        let object =
+            self.handle(id, handle, if is_browse { OpenOptions::BROWSE } else { OpenOptions::ANY_INPUT })?;
+        if options.intersects(SHARED_MARKING) && !object.options.contains(OpenOptions::CO_OP) {
+            return Err(
+                Reason::OPTIONS_ERROR.because("a shared mark needs a handle that was opened with CO_OP")
+            );
+        }
+        let route = object.route().expect("only a queue is opened to be read");
+        if let Some(settings) =
+            route.path.iter().map(|&id| &self.queue(id).settings).find(|it| !it.get_enabled)
+        {
+            return Err(Reason::GET_INHIBITED.because(format!("{} has GET(DISABLED)", settings.name)));
+        }
+        let cursor =
+            if options.contains(GetOptions::BROWSE_FIRST) { Cursor::default() } else { object.cursor };
+        let is_logical = options.contains(GetOptions::LOGICAL_ORDER);
+        if options.contains(GetOptions::BROWSE_NEXT)
+            && cursor.under.is_some()
+            && cursor.is_logical != is_logical
+        {
+            return Err(
+                Reason::INCONSISTENT_BROWSE.because("only BROWSE_FIRST may take up or drop LOGICAL_ORDER")
+            );
+        }
+        let (queue, saves_context) = (route.target(), object.options.contains(OpenOptions::SAVE_ALL_CONTEXT));
+        let get = Get {
+            request,
+            queue,
+            holder,
+            criteria: self.criteria(queue, &request.selection, object.selection.as_deref()),
+            control: self.queue(route.first()).settings.property_control,
+            // A channel must not send what is not yet stored.
+            sees_own_puts: options.contains(GetOptions::SYNCPOINT)
+                && self.connections[&id].caller.is_application,
+            cursor,
+            group: object.unfinished.get,
+            unit: mem::take(&mut self.connection_mut(id).unit),
+            outside: Unit::default(),
+            fetched: Fetched { saves_context, ..Fetched::default() },
+            bytes: 0,
+        };
+        if is_browse {
+            let _ = self.unlock(queue, holder);
+        }
+        Ok(get)
+    }
+
+    /// `selected` is what the handle's selector asks, if it only compares ids.
+    pub(crate) fn criteria(
+        &self,
+        queue: QueueId,
+        asked: &Selection,
+        selected: Option<&Selection>,
+    ) -> Criteria {
+        let criteria = Criteria::new(asked, queue, &self.ids);
+        selected.map_or(criteria, |selected| criteria.with_ids_of(&Criteria::new(selected, queue, &self.ids)))
+    }
+
+    /// Returns whether it is worth looking for another.
+    fn get_next(&mut self, get: &mut Get) -> MqResult<bool> {
+        let is_first = get.fetched.messages.is_empty();
+        let found = self.search(&get.search()?).unwrap_or_else(|unjudged| {
+            get.fetched.unjudged = Some(unjudged).filter(|_| is_first);
+            None
+        });
+        let Some(position) = found else { return Ok(false) };
+        let mut choice = self.choose(get, position)?;
+        let (removal, is_left) = (get.removal(&choice), choice.presentation.is_left());
+        match removal {
+            Removal::None if is_left && !is_first => return Ok(false),
+            Removal::None if is_left => {}
+            Removal::None => self.browse(get, &choice),
+            Removal::InSyncpoint | Removal::OutsideSyncpoint => self.remove(get, &mut choice)?,
+        }
+        let Choice { mut first, segments, presentation, .. } = choice;
+        get.bytes += size_of::<Got>() + presentation.length.min(presentation.bytes_max) as usize;
+        first.presentation = Some(presentation);
+        get.fetched.messages.extend([first].into_iter().chain(segments).map(|fetch| fetch.removed(removal)));
+        Ok(!is_left)
+    }
+
+    fn choose(&self, get: &Get, position: Position) -> MqResult<Choice> {
+        let ready = &self.queue(get.queue).ready;
+        let entry = ready.get(position).unwrap_or_else(|| &get.unit.puts[&(get.queue, position)].held.entry);
+        if get.followed().is_some() && !get.criteria.admits(position, entry) {
+            return Err(Reason::MATCH_OPTIONS_ERROR
+                .because("the group's next message is not the one that is asked for"));
+        }
+        let place = entry.group().copied();
+        let is_joined = get.has(GetOptions::COMPLETE_MSG) && place.is_some_and(|place| !place.ends_message());
+        let (segments, mismatch) =
+            if is_joined { self.later_segments(get.queue, entry) } else { Default::default() };
+        let more = segments.iter().fold(0u32, |sum, (_, segment)| sum.saturating_add(segment.length));
+        if more.saturating_add(entry.length).min(get.request.bytes_max) as usize
+            > weir_types::MESSAGE_BYTES_MAX
+        {
+            return Err(
+                Reason::DATA_LENGTH_ERROR.because("the segments come to over 100 MiB: get them one by one")
+            );
+        }
+        let mut presentation = Presentation::new(entry, more, get.request, get.control);
+        presentation.is_reassembled = is_joined && mismatch.is_none();
+        presentation.warning = presentation.warning.or(mismatch);
+        Ok(Choice {
+            first: self.look_at(get.queue, position, entry),
+            places: [place, segments.last().map_or(place, |(_, last)| last.group().copied())],
+            segments: segments
+                .iter()
+                .map(|&(position, segment)| self.look_at(get.queue, position, segment))
+                .collect(),
+            persistent: entry.persistent,
+            presentation,
+        })
+    }
+
+    /// They stop short, with a warning, at one that is in another code page or encoding.
+    fn later_segments(&self, queue: QueueId, first: &Entry) -> (Vec<(Position, &Entry)>, Option<Reason>) {
+        let (ready, first) = (&self.queue(queue).ready, first.group().expect("it is a segment"));
+        let (group, mut segments) = (Group::of(ready, first.id), Vec::new());
+        for (position, place) in group.run_from(first.next().expect("it is not the last segment")) {
+            match place {
+                _ if place.sequence_number != first.sequence_number => break,
+                _ if place.ccsid != first.ccsid => return (segments, Some(Reason::INCONSISTENT_CCSIDS)),
+                _ if place.encoding != first.encoding => {
+                    return (segments, Some(Reason::INCONSISTENT_ENCODINGS));
+                }
+                _ => segments.push((position, &ready[position])),
+            }
+        }
+        (segments, None)
+    }
+
+    fn browse(&mut self, get: &mut Get, choice: &Choice) {
+        let position = choice.first.position;
+        if get.has(MOVING_CURSOR) {
+            get.cursor = Cursor {
+                under: Some(position),
+                passed: if get.followed().is_some() { get.cursor.passed } else { Some(position) },
+                is_logical: get.has(GetOptions::LOGICAL_ORDER),
+                group: Step::unless_last(choice.places[1], get.manner(choice)),
+            };
+        }
+        if get.has(FLAGGING) {
+            self.flag_browsed(get.queue, get.holder, position, get.request.options);
+        }
+        let moved =
+            Moved { persistent: choice.persistent, length: choice.presentation.length, queue_micros: 0 };
+        self.tally_verb(Some(get.queue), Verb::Browse, Some(moved));
+    }
+
+    fn remove(&mut self, get: &mut Get, choice: &mut Choice) -> MqResult<()> {
+        let manner = get.manner(choice);
+        // The get of a message is not refused for how the message was put.
+        let judged = get.group.map(|last| {
+            let manner = Manner { persistent: last.manner.persistent, ..manner };
+            last.judge(choice.places[0].as_ref(), manner)
+        });
+        choice.presentation.warning = choice.presentation.warning.or(judged.transpose()?.flatten());
+        if manner.in_syncpoint {
+            self.check_room_in(&get.unit, 1 + choice.segments.len())?;
+        } else if choice.persistent && !choice.segments.is_empty() && get.unit.len() > 0 {
+            return Err(
+                Reason::UOW_NOT_AVAILABLE.because("segments are joined in a unit of work, and one is open")
+            );
+        }
+        let before = mem::replace(&mut get.group, Step::unless_last(choice.places[1], manner));
+        if manner.in_syncpoint && (before.is_some() || get.group.is_some()) {
+            get.unit.rewinds.push((get.holder.1, Rewind::Get(before)));
+        }
+        for fetch in [&choice.first].into_iter().chain(&choice.segments) {
+            let held = self.take_for_get(get.queue, fetch.position, &mut get.unit);
+            if manner.in_syncpoint { &mut get.unit } else { &mut get.outside }.gets.push(held);
+        }
+        Ok(())
+    }
+
+    fn end_get(
+        &mut self,
+        Get { holder: (id, handle), cursor, group, unit, outside, mut fetched, .. }: Get,
+    ) -> Fetched {
+        // Only what is in memory and may be lost is removed before the caller has it.
+        fetched.unconfirmed = outside.gets.iter().any(|held| held.entry.persistent)
+            || !outside.gets.is_empty() && !fetched.messages.iter().all(Fetch::is_read);
+        let connection = self.connection_mut(id);
+        connection.unit = unit;
+        let object = connection.handles.get_mut(&handle).expect("it was checked under the same lock");
+        (object.cursor, object.unfinished.get) = (cursor, group);
+        if fetched.unconfirmed {
+            connection.unconfirmed = outside;
+        } else {
+            self.commit_unit(outside, Default::default());
+        }
+        fetched
+    }
+
+    fn take_for_get(&mut self, id: QueueId, position: Position, unit: &mut Unit) -> Held {
+        let held = self.take(id, position).unwrap_or_else(|| {
+            self.queue_mut(id).depth_by_priority[usize::from(position.priority())] -= 1;
+            unit.puts.remove(&(id, position)).expect("what is not ready was found in the unit").held
+        });
+        let (now, queue) = (self.clock.now, self.queue_mut(id));
+        let waited = now.monotonic_micros - held.entry.arrived;
+        queue.queue_time.add(waited);
+        queue.last_get = Some(now.wall);
+        let moved =
+            Moved { persistent: held.entry.persistent, length: held.entry.length, queue_micros: waited };
+        self.tally_verb(Some(id), Verb::Get, Some(moved));
+        self.note_get(id, 1);
+        held
+    }
+
+    /// MQGMO_UNLOCK. Returns any warning.
+    pub(crate) fn get_unlock(
+        &mut self,
+        holder @ (id, handle): Holder,
+        options: GetOptions,
+    ) -> MqResult<Option<Reason>> {
+        let harmless = GetOptions::NO_SYNCPOINT | GetOptions::FAIL_IF_QUIESCING | PROPERTY_OPTIONS;
+        if options - harmless != GetOptions::UNLOCK {
+            return Err(Reason::OPTIONS_ERROR.because("UNLOCK is a call of its own, which gets no message"));
+        }
+        let route = self.handle(id, handle, OpenOptions::BROWSE)?.route().expect("only a queue is browsed");
+        Ok(self.unlock(route.target(), holder).err().map(|error| error.reason))
     }
 
     /// For statistics and events.
@@ -158,154 +400,38 @@ impl Engine {
         options: GetOptions,
         error: &MqError,
     ) {
-        let Some(route) =
-            self.handle(id, handle, OpenOptions::all()).ok().and_then(|object| object.route.clone())
+        let Some(route) = self.handle(id, handle, OpenOptions::all()).ok().and_then(|object| object.route())
         else {
             return;
         };
-        self.tally_verb(
-            Some(route.target()),
-            if options.intersects(GetOptions::ANY_BROWSE) { Verb::Browse } else { Verb::Get },
-            None,
-        );
-        self.raise_refusal(Some(id), (self.queue(route.first()).settings.name, Name::BLANK), error);
-    }
-
-    fn check_get(
-        &self,
-        id: ConnectionId,
-        handle: Handle,
-        options: GetOptions,
-    ) -> MqResult<(QueueId, Option<Position>)> {
-        check_options(options)?;
-        self.fail_if_quiescing(options.contains(GetOptions::FAIL_IF_QUIESCING))?;
-        if options.contains(GetOptions::MSG_UNDER_CURSOR) {
-            self.handle(id, handle, OpenOptions::BROWSE)?;
-        }
-        let needed = if options.intersects(GetOptions::ANY_BROWSE) {
-            OpenOptions::BROWSE
-        } else {
-            OpenOptions::ANY_INPUT
-        };
-        let object = self.handle(id, handle, needed)?;
-        let route = object.queue_route();
-        match route.path.iter().map(|&id| &self.queue(id).settings).find(|settings| !settings.get_enabled) {
-            Some(settings) => {
-                Err(Reason::GET_INHIBITED.because(format!("{} has GET(DISABLED)", settings.name)))
-            }
-            None => Ok((route.target(), object.cursor)),
-        }
-    }
-
-    /// The first match that has not expired. The puts of `unit` count too.
-    fn find(
-        &mut self,
-        queue: QueueId,
-        criteria: &Criteria,
-        unit: Option<&Unit>,
-        request: &GetRequest,
-    ) -> Option<(Position, Fetch)> {
-        let now = self.clock.micros();
-        let is_alive = |entry: &Entry| entry.expires().is_none_or(|due| due > now);
-        let own = criteria.bounds().zip(unit).and_then(|((from, to), unit)| {
-            let mut puts = unit
-                .puts
-                .range((queue, from)..=(queue, to))
-                .map(|(_, put)| (put.held.position, &put.held.entry));
-            puts.find(|(_, entry)| criteria.matches(entry) && is_alive(entry))
-        });
-        loop {
-            let ready = self.queues.get_mut(&queue)?.ready.find(criteria);
-            let (position, entry) =
-                [own, ready].into_iter().flatten().min_by_key(|(position, _)| *position)?;
-            if is_alive(entry) {
-                let content = self.bodies.get(position.body());
-                return Some((
-                    position,
-                    fetch(token(queue, position), position, entry, content, request, now),
-                ));
-            }
-            self.expire(queue, position);
-        }
-    }
-
-    fn take_for_get(&mut self, id: QueueId, position: Position, unit: &mut Unit) -> Option<Held> {
-        let held = self.take(id, position).or_else(|| {
-            self.queue_mut(id).depth_by_priority[usize::from(position.priority())] -= 1;
-            unit.puts.remove(&(id, position)).map(|put| put.held)
-        })?;
-        let (now, queue) = (self.clock.now, self.queue_mut(id));
-        let waited = now.monotonic_micros - held.entry.arrived;
-        queue.queue_time.add(waited);
-        queue.last_get = Some(now.wall);
-        let moved =
-            Moved { persistent: held.entry.persistent, length: held.entry.length, queue_micros: waited };
-        self.tally_verb(Some(id), Verb::Get, Some(moved));
-        self.note_get(id, 1);
-        Some(held)
-    }
-
-    /// For showing what is held, such as the messages that a channel has in doubt.
-    pub(crate) fn peek(&self, held: &Held) -> Fetch {
-        let request = GetRequest::new(GetOptions::BROWSE_NEXT);
-        let content = self.bodies.get(held.position.body());
-        fetch(
-            token(held.queue, held.position),
-            held.position,
-            &held.entry,
-            content,
-            &request,
-            self.clock.micros(),
-        )
+        let (first, target) = (self.queue(route.first()).settings.name, route.target());
+        let verb = if options.intersects(GetOptions::ANY_BROWSE) { Verb::Browse } else { Verb::Get };
+        self.tally_verb(Some(target), verb, None);
+        self.raise_refusal(Some(id), (first, Name::BLANK), error);
     }
 }
 
-fn fetch(
-    token: u128,
-    position: Position,
-    entry: &Entry,
-    content: Option<Arc<Content>>,
-    request: &GetRequest,
-    now: i64,
-) -> Fetch {
-    let has = |options| request.options.intersects(options);
-    let warning = (entry.length > request.bytes_max).then_some(if has(GetOptions::ACCEPT_TRUNCATED_MSG) {
-        Reason::TRUNCATED_MSG_ACCEPTED
-    } else {
-        Reason::TRUNCATED_MSG_FAILED
-    });
-    let removal = if has(GetOptions::ANY_BROWSE) || warning == Some(Reason::TRUNCATED_MSG_FAILED) {
-        Removal::None
-    } else if has(GetOptions::SYNCPOINT) || has(GetOptions::SYNCPOINT_IF_PERSISTENT) && entry.persistent {
-        Removal::InSyncpoint
-    } else {
-        Removal::OutsideSyncpoint
-    };
-    Fetch {
-        body: position.body(),
-        content,
-        removal,
-        token,
-        persistent: entry.persistent,
-        length: entry.length,
-        bytes_max: request.bytes_max,
-        backout_count: entry.backout_count,
-        expiry: entry.tenths_left(now),
-        warning,
-    }
-}
-
-fn check_options(options: GetOptions) -> MqResult<()> {
+fn check_options(request: &GetRequest) -> MqResult<()> {
+    let options = request.options;
     let transactional = GetOptions::SYNCPOINT | GetOptions::SYNCPOINT_IF_PERSISTENT;
     let several = |of: GetOptions| (options & of).bits().count_ones() > 1;
-    let fault = if !GetOptions::all().contains(options) {
+    let is_browse = options.intersects(GetOptions::ANY_BROWSE);
+    let fault = if !(GetOptions::all() - GetOptions::UNLOCK).contains(options) {
         "a get option is not one that Weir supports"
     } else if several(transactional | GetOptions::NO_SYNCPOINT) {
         "a get takes only one syncpoint option"
     } else if several(GetOptions::ANY_BROWSE | GetOptions::MSG_UNDER_CURSOR) {
         "a get takes only one browse or cursor option"
-    } else if options.intersects(GetOptions::ANY_BROWSE) && options.intersects(transactional) {
+    } else if several(FLAGGING) || several(PROPERTY_OPTIONS) {
+        "a get takes only one option to lock or mark, and only one for properties"
+    } else if is_browse && options.intersects(transactional) {
         "a browse cannot be under syncpoint"
+    } else if !is_browse && options.intersects(FLAGGING) {
+        "only a browse locks or marks a message"
+    } else if options.contains(GetOptions::UNMARKED_BROWSE_MSG) && !options.intersects(MOVING_CURSOR) {
+        "UNMARKED_BROWSE_MSG needs BROWSE_FIRST or BROWSE_NEXT"
+    } else if options.contains(GetOptions::PROPERTIES_IN_HANDLE) && request.reader == Reader::DataOnly {
+        return Err(Reason::HMSG_ERROR.because("PROPERTIES_IN_HANDLE needs a message handle"));
     } else {
         return Ok(());
     };

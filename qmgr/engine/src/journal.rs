@@ -43,7 +43,7 @@ impl Journal {
     pub fn push_unawaited(&mut self, write: Write) {
         self.bytes += SMALL_WRITE_BYTES;
         if let Write::Body { content, .. } = &write {
-            self.bytes += content.message.body.len();
+            self.bytes += content.message.size();
         }
         self.writes.push(write);
     }
@@ -94,6 +94,7 @@ impl Engine {
         for unit in self.committing.remove(&ticket).unwrap_or_default() {
             self.apply_commit(unit);
         }
+        self.delete_abandoned_queues();
         self.serve_waiters();
     }
 }

@@ -1,4 +1,4 @@
-//! The queue manager's rules: queues, handles, units of work, name resolution and triggering.
+//! The queue manager's rules: queues, handles, units of work, name resolution, triggering and topics.
 //!
 //! The engine has no sockets, files, threads or clock. It is handed the time, changes its state,
 //! and leaves behind writes to make (`take_batch`) and connections to wake (`take_wakeups`).
@@ -10,12 +10,18 @@ mod bodies;
 mod catalog;
 mod channel;
 mod clock;
+mod close;
 mod connection;
+mod context;
+mod delivery;
 mod entry;
 mod events;
 mod expiry;
+mod fetch;
 mod get;
 mod grants;
+mod grouping;
+mod handle;
 mod journal;
 mod open;
 mod performance;
@@ -26,11 +32,14 @@ mod records;
 mod recovery;
 mod report;
 mod resolve;
+mod search;
 mod statistics;
 mod status;
 mod stopping;
 mod syncpoint;
+mod topics;
 mod trigger;
+mod view;
 mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,14 +56,18 @@ pub use connection::{Caller, ConnectionId, Outcome};
 pub use entry::{BodyId, Position};
 pub use events::{EventQueue, Issuer, Refused, Via};
 pub use expiry::Departing;
-pub use get::{Fetch, Fetched};
+pub use fetch::{Fetch, Fetched};
 pub use journal::{Batch, Ticket};
 pub use queue::QueueId;
 pub use records::{
-    ChannelIntent, Content, EntryRecord, Origin, ReceiverRecord, Record, SenderRecord, Store, Write,
+    ChannelIntent, Content, EntryRecord, Origin, ReceiverRecord, Record, Retained, SenderRecord, Store,
+    Subscriber, Tail, Write,
 };
 pub use recovery::Setup;
 pub use statistics::STATISTICS_QUEUE;
+pub use waiting::Served;
+
+pub const COMMAND_QUEUE: Name = Name::literal("SYSTEM.ADMIN.COMMAND.QUEUE");
 
 pub struct Engine {
     name: Name,
@@ -73,6 +86,7 @@ pub struct Engine {
     next_queue_id: QueueId,
     /// Each initiation queue's name, with a queue that names it.
     initiated: BTreeSet<(Name, QueueId)>,
+    topics: topics::Topics,
 
     connections: HashMap<ConnectionId, connection::Connection>,
     next_connection_id: ConnectionId,

@@ -1,25 +1,41 @@
-//! MQPUT and MQPUT1, and the one way by which any message comes onto a queue.
+//! MQPUT and MQPUT1: checking what an application asks, and completing its descriptor.
 
 use std::sync::Arc;
 
-use weir_objects::{Attr, Authorities, Kind};
-use weir_types::headers::{Addressed, TRANSMISSION_HEADER_BYTES};
+use weir_objects::Authorities;
 use weir_types::{
-    Answer, Descriptor, Message, MqResult, Name, OpenOptions, PutOptions, PutStamp, PutTarget, Reason,
-    Report, Text, application_type, format, message_type, persistence,
+    AsyncFault, Descriptor, Handle, Id, Message, MessageFlags, MqError, MqResult, Name, OpenOptions, Put,
+    PutOptions, PutRequest, PutTarget, Reason, Report, format, message_type, persistence,
 };
 
 use crate::authority::needed_to_open;
-use crate::entry::{Entry, Held, PRIORITY_MAX};
-use crate::resolve::Route;
+use crate::context::{GUARDED_CONTEXT, check_opened_for};
+use crate::delivery::{Delivery, Outgoing, Shared, split_headers};
+use crate::entry::PRIORITY_MAX;
+use crate::grouping::{self, GroupPlace, Manner, Step};
+use crate::handle::Subject;
 use crate::statistics::{Moved, Verb};
-use crate::syncpoint::{PendingPut, Unit};
-use crate::{ConnectionId, Content, Engine, EntryRecord, Origin, Position, QueueId};
+use crate::syncpoint::{Rewind, Unit};
+use crate::topics::Publishing;
+use crate::{ConnectionId, Engine, Origin};
 
-const CONTEXT_OPTIONS: PutOptions = PutOptions::DEFAULT_CONTEXT
-    .union(PutOptions::NO_CONTEXT)
-    .union(PutOptions::SET_IDENTITY_CONTEXT)
-    .union(PutOptions::SET_ALL_CONTEXT);
+/// MQRO_REJECT_UNSUP_MASK
+const UNSUPPORTED_REPORTS: i32 = 0x101c_0000;
+
+/// A put, once it is known where it goes.
+struct Putting<'a> {
+    id: ConnectionId,
+    request: &'a PutRequest,
+    /// `None` for MQPUT1.
+    handle: Option<Handle>,
+    subject: Subject,
+}
+
+impl Putting<'_> {
+    fn has(&self, option: PutOptions) -> bool {
+        self.request.options.contains(option)
+    }
+}
 
 impl Engine {
     pub(crate) fn put(
@@ -27,19 +43,46 @@ impl Engine {
         id: ConnectionId,
         target: &PutTarget,
         message: Message,
-        options: PutOptions,
-    ) -> MqResult<Answer> {
-        let in_syncpoint = options.contains(PutOptions::SYNCPOINT);
-        let result =
-            self.in_unit(id, in_syncpoint, |engine, unit| engine.put_in(id, unit, target, message, options));
-        if let (Err(error), true) = (&result, options.contains(PutOptions::ASYNC_RESPONSE)) {
-            let connection = self.connection_mut(id);
-            if in_syncpoint { &mut connection.unit.failure } else { &mut connection.unreported }
-                .get_or_insert(error.clone());
+        request: &PutRequest,
+    ) -> MqResult<Put> {
+        let in_syncpoint = request.options.contains(PutOptions::SYNCPOINT);
+        let result = self.in_unit(id, in_syncpoint, |engine, unit| {
+            engine.put_in(id, unit, target, (message, None), request)
+        });
+        if request.options.contains(PutOptions::ASYNC_RESPONSE) {
+            self.note_unanswered(id, target, &result, in_syncpoint);
         }
-        let descriptor = result?;
-        let warning = (descriptor.priority > PRIORITY_MAX.into()).then_some(Reason::PRIORITY_EXCEEDS_MAXIMUM);
-        Ok(Answer::Put(weir_types::Put { descriptor, warning, resolved: None }))
+        result
+    }
+
+    /// The recipients share the message's data, unless it may have to be cut up for some.
+    pub(crate) fn distribute(
+        &mut self,
+        id: ConnectionId,
+        recipients: &[(PutTarget, Descriptor)],
+        message: Message,
+        request: &PutRequest,
+    ) -> MqResult<Vec<MqResult<Put>>> {
+        if recipients.len() > self.limits.handles_max {
+            return Err(
+                Reason::HANDLE_NOT_AVAILABLE.because("a distribution list has at most MAXHANDS destinations")
+            );
+        }
+        let is_cut = MessageFlags::SEGMENTATION_ALLOWED | MessageFlags::SEGMENT | MessageFlags::LAST_SEGMENT;
+        let (head, shared) =
+            if recipients.iter().any(|(_, descriptor)| descriptor.message_flags().intersects(is_cut)) {
+                (message, None)
+            } else {
+                let (head, data) = split_headers(message);
+                (head, self.share(data))
+            };
+        Ok(self.in_unit(id, request.options.contains(PutOptions::SYNCPOINT), |engine, unit| {
+            let put = |(target, descriptor): &(PutTarget, Descriptor)| {
+                let message = Message { descriptor: *descriptor, ..head.clone() };
+                engine.put_in(id, unit, target, (message, shared.clone()), request)
+            };
+            recipients.iter().map(put).collect()
+        }))
     }
 
     fn put_in(
@@ -47,308 +90,237 @@ impl Engine {
         id: ConnectionId,
         unit: &mut Unit,
         target: &PutTarget,
-        mut message: Message,
-        options: PutOptions,
-    ) -> MqResult<Descriptor> {
-        check_options(options)?;
-        self.fail_if_quiescing(options.contains(PutOptions::FAIL_IF_QUIESCING))?;
-        let (route, origin) = match *target {
-            PutTarget::Queue { name, qmgr, ref alternate_user } => {
-                let permitted = self.route_to_put(name, qmgr).and_then(|route| {
-                    let caller = &self.connections[&id].caller.origin;
-                    let origin =
-                        self.authorize(caller, alternate_user.as_deref(), &route, needed_to_put(options))?;
-                    Ok((Arc::new(route), origin))
-                });
-                permitted.inspect_err(|error| self.raise_refusal(Some(id), (name, qmgr), error))?
-            }
-            PutTarget::Topic(_) => return Err(Reason::FUNCTION_NOT_SUPPORTED.because("Weir cannot publish")),
-            PutTarget::Handle(handle) => {
-                let object = self.handle(id, handle, OpenOptions::OUTPUT)?;
-                if options.contains(PutOptions::SET_ALL_CONTEXT) {
-                    self.handle(id, handle, OpenOptions::SET_ALL_CONTEXT)?;
-                } else if options.contains(PutOptions::SET_IDENTITY_CONTEXT) {
-                    self.handle(
-                        id,
-                        handle,
-                        OpenOptions::SET_ALL_CONTEXT | OpenOptions::SET_IDENTITY_CONTEXT,
-                    )?;
-                }
-                (object.queue_route(), object.origin.clone())
-            }
-        };
-        self.check_room_in(unit)?;
-        let descriptor = &mut message.descriptor;
-        check_descriptor(descriptor)?;
-        if options.contains(PutOptions::NEW_MSG_ID) {
-            descriptor.message_id = self.ids.new_id();
-        }
-        if options.contains(PutOptions::NEW_CORREL_ID) {
-            descriptor.correlation_id = self.ids.new_id();
-        }
-        self.set_context(id, &origin, descriptor, options);
-        let length = (message.body.len() + route.remote.map_or(0, |_| TRANSMISSION_HEADER_BYTES)) as u32;
-        let delivered = self.deliver(unit, &route, message, origin);
+        (message, shared): (Message, Option<Shared>),
+        request: &PutRequest,
+    ) -> MqResult<Put> {
+        let handle = if let PutTarget::Handle(handle) = *target { Some(handle) } else { None };
+        check_options(request, handle)?;
+        self.fail_if_quiescing(request.options.contains(PutOptions::FAIL_IF_QUIESCING))?;
+        let (subject, origin) = self.aim(id, target, request.options)?;
+        let putting = Putting { id, request, handle, subject };
+        let mut outgoing = Outgoing { shared, ..Outgoing::new(message.without_extension(), origin) };
+        self.complete(&putting, &mut outgoing)?;
+        let length = outgoing.length();
+        let delivered = self
+            .prepare_put(&putting, outgoing)
+            .and_then(|delivery| self.finish_put(&putting, unit, delivery, length));
+        let route = putting.subject.route();
         let moved = delivered.as_ref().ok().map(|put| Moved {
-            persistent: put.is_persistent(),
-            length,
+            persistent: put.descriptor.is_persistent(),
+            length: (length + route.map_or(0, |route| route.header_bytes())) as u32,
             queue_micros: 0,
         });
-        self.tally_verb(
-            Some(route.target()),
-            if matches!(target, PutTarget::Handle(_)) { Verb::Put } else { Verb::Put1 },
-            moved,
-        );
+        let queue = route.filter(|route| route.topic.is_none()).map(|route| route.target());
+        self.tally_verb(queue, if handle.is_some() { Verb::Put } else { Verb::Put1 }, moved);
         delivered.inspect_err(|error| {
-            self.raise_refusal(Some(id), (self.queue(route.first()).settings.name, Name::BLANK), error)
+            let name = route.map_or(Name::BLANK, |route| self.queue(route.first()).settings.name);
+            self.raise_refusal(Some(id), (name, Name::BLANK), error);
         })
     }
 
-    /// No authority is checked here.
-    pub(crate) fn route_to_put(&self, name: Name, qmgr: Name) -> MqResult<Route> {
-        let route = self.resolve(name, qmgr)?;
-
-        if self.queue(route.target()).settings.kind == Kind::QModel {
-            return Err(
-                Reason::Q_TYPE_ERROR.because(format!("{name} is a model queue, which must be opened"))
-            );
-        }
-        Ok(route)
-    }
-
-    fn set_context(
+    /// Where the put goes, and with whose authority.
+    fn aim(
         &mut self,
         id: ConnectionId,
-        origin: &Origin,
-        descriptor: &mut Descriptor,
+        target: &PutTarget,
         options: PutOptions,
-    ) {
-        if options.contains(PutOptions::SET_ALL_CONTEXT) {
-            return;
-        }
-        let caller = &self.connections[&id].caller;
-        let (user, stamp) = match origin {
-            _ if options.contains(PutOptions::NO_CONTEXT) => (Text::BLANK, PutStamp::NONE),
-            Origin::User(user) => {
-                (Text::new(user), self.clock.put_stamp(application_type::UNIX, caller.application))
+    ) -> MqResult<(Subject, Origin)> {
+        let caller = &self.connections[&id].caller.origin;
+        let (aimed, named) = match target {
+            PutTarget::Handle(handle) => {
+                let object = self.handle(id, *handle, OpenOptions::OUTPUT)?;
+                return check_opened_for(object.options, options)
+                    .map(|()| (object.subject.clone(), object.origin.clone()));
             }
-            _ => (Text::BLANK, self.qmgr_stamp()),
+            &PutTarget::Queue { name, qmgr, ref alternate_user } => {
+                let permitted = self.route_to_put(name, qmgr).and_then(|route| {
+                    let origin =
+                        self.authorize(caller, alternate_user.as_deref(), &route, needed_to_put(options))?;
+                    Ok((Subject::Queue(Arc::new(route)), origin))
+                });
+                (permitted, (name, qmgr))
+            }
+            PutTarget::Topic(topic) => {
+                (self.aim_at_topic(caller, topic, needed_to_put(options)), (topic.object, Name::BLANK))
+            }
         };
-        (descriptor.put, descriptor.origin_data) = (stamp, Text::BLANK);
-        if !options.contains(PutOptions::SET_IDENTITY_CONTEXT) {
-            (descriptor.user, descriptor.accounting_token, descriptor.identity_data) =
-                (user, [0; 32], Text::BLANK);
-        }
+        aimed.inspect_err(|error| self.raise_refusal(Some(id), named, error))
     }
 
-    pub(crate) fn qmgr_stamp(&mut self) -> PutStamp {
-        self.clock.put_stamp(application_type::QMGR, Text::new(self.name.as_str()))
-    }
-
-    /// Puts a message as part of `unit`, with the triggers and reports that follow from it.
-    /// On an error nothing has changed.
-    pub(crate) fn deliver(
-        &mut self,
-        unit: &mut Unit,
-        route: &Route,
-        message: Message,
-        origin: Origin,
-    ) -> MqResult<Descriptor> {
-        let (content, descriptor) = self.deliver_unreported(unit, route, message, origin)?;
-        if content.message.descriptor.reports().contains(Report::COA) {
-            self.report_arrival(unit, &content);
-        }
-        Ok(descriptor)
-    }
-
-    /// For a message that has not arrived where it was sent, such as a dead letter.
-    pub(crate) fn deliver_unreported(
-        &mut self,
-        unit: &mut Unit,
-        route: &Route,
-        message: Message,
-        origin: Origin,
-    ) -> MqResult<(Arc<Content>, Descriptor)> {
-        let (content, descriptor) = self.prepare_content(route, message, origin)?;
-        let copy = self.prepare_copy(route.target(), &content)?;
-        for (queue, content) in [(route.target(), Arc::clone(&content))].into_iter().chain(copy) {
-            let put = self.place(queue, content);
-            let position = put.held.position;
-            unit.puts.insert((queue, position), put);
-            self.trigger_after_put(unit, queue, position.priority());
-        }
-        Ok((content, descriptor))
-    }
-
-    /// The copy for a queue's STREAMQ. It asks for no reports, and is not streamed again.
-    fn prepare_copy(&mut self, id: QueueId, original: &Content) -> MqResult<Option<(QueueId, Arc<Content>)>> {
-        let Some((stream, is_required)) = self.queue(id).settings.stream else { return Ok(None) };
-        let message =
-            original.message.clone().with(|descriptor| descriptor.report &= Report::DISCARD_MSG.bits());
-        let copy = self.route_to_put(stream, Name::BLANK).and_then(|route| {
-            self.check_reach(&original.origin, &route)?;
-            if route.target() == id {
-                return Err(Reason::Q_TYPE_ERROR.because("a queue cannot stream to itself"));
-            }
-            Ok((route.target(), self.prepare_content(&route, message, original.origin.clone())?.0))
-        });
-        match copy {
-            Err(error) if is_required => {
-                Err(error.reason.because(format!("the copy for STREAMQ({stream}) failed: {}", error.cause)))
-            }
-            copy => Ok(copy.inspect_err(|_| self.count_discard()).ok()),
-        }
-    }
-
-    /// The message as the route's target will hold it, and its descriptor as the putter sees it.
-    pub(crate) fn prepare_content(
-        &mut self,
-        route: &Route,
-        mut message: Message,
-        origin: Origin,
-    ) -> MqResult<(Arc<Content>, Descriptor)> {
-        self.complete_descriptor(route, &mut message.descriptor)?;
-        let descriptor = message.descriptor;
-        if let Some((queue, qmgr)) = route.remote {
-            message = self.wrap_for_transmission(&Addressed { queue, qmgr, message });
-        }
-        self.check_target(route, &message).inspect_err(|error| {
-            if error.reason == Reason::Q_FULL {
-                self.note_full(route.target());
-            }
-        })?;
-        Ok((Arc::new(Content { origin, message }), descriptor))
-    }
-
-    fn complete_descriptor(&mut self, route: &Route, descriptor: &mut Descriptor) -> MqResult<()> {
-        for settings in route.path.iter().map(|&id| &self.queue(id).settings) {
-            if !settings.put_enabled {
-                return Err(Reason::PUT_INHIBITED.because(format!("{} has PUT(DISABLED)", settings.name)));
-            }
-            if let Some(cap) = settings.expiry_cap.filter(|cap| !(1..=*cap).contains(&descriptor.expiry)) {
-                descriptor.expiry = cap;
-            }
-        }
-        let defaults = &self.queue(route.first()).settings;
-        if descriptor.priority == Descriptor::PRIORITY_AS_QUEUE {
-            descriptor.priority = defaults.default_priority;
-        }
-        if self.queue(route.target()).settings.is_temporary {
-            descriptor.persistence = persistence::NOT_PERSISTENT;
-        } else if descriptor.persistence == persistence::AS_QUEUE {
-            descriptor.persistence = defaults.default_persistent.into();
-        }
-        if descriptor.ccsid == Descriptor::CCSID_AS_QMGR {
-            descriptor.ccsid = self.limits.ccsid;
-        }
-        if descriptor.message_id.is_none() {
+    /// Checks the message, and gives it its ids, its context and its place in a group.
+    fn complete(&mut self, putting: &Putting, outgoing: &mut Outgoing) -> MqResult<()> {
+        let (length, Outgoing { message, origin, .. }) = (outgoing.length(), outgoing);
+        check_descriptor(&message.descriptor)?;
+        self.set_context(putting.id, origin, message, putting.request)?;
+        self.check_properties(message)?;
+        let descriptor = &mut message.descriptor;
+        if putting.has(PutOptions::NEW_MSG_ID) {
             descriptor.message_id = self.ids.new_id();
         }
-        if descriptor.reply_to_qmgr.is_blank() {
-            self.resolve_reply_to(descriptor);
+        if putting.has(PutOptions::NEW_CORREL_ID) {
+            descriptor.correlation_id = self.ids.new_id();
         }
-        (descriptor.version, descriptor.backout_count) = (2, 0);
+        let is_logical = putting.has(PutOptions::LOGICAL_ORDER);
+        if is_logical || descriptor.uses_version_2() {
+            let last = self.last_step(putting);
+            grouping::assign(descriptor, length, (is_logical, last.as_ref()), &mut self.ids)?;
+        }
         Ok(())
     }
 
-    fn resolve_reply_to(&self, descriptor: &mut Descriptor) {
-        let named = Some(&descriptor.reply_to_queue).filter(|name| !name.is_blank());
-        let queue = named.and_then(|name| self.queue_named(name.try_into().ok()?));
-        descriptor.reply_to_qmgr = match queue.filter(|(_, queue)| queue.settings.kind == Kind::QRemote) {
-            Some((_, alias)) => {
-                descriptor.reply_to_queue = alias.object.named(Attr::RNAME).field();
-                alias.object.named(Attr::RQMNAME).or(self.name).field()
-            }
-            None => self.name.field(),
-        };
+    fn last_step(&self, putting: &Putting) -> Option<Step<Id>> {
+        self.any_handle(putting.id, putting.handle?).ok()?.unfinished.put
     }
 
-    fn wrap_for_transmission(&mut self, addressed: &Addressed) -> Message {
-        let inner = &addressed.message.descriptor;
-        let descriptor = Descriptor {
-            report: (inner.reports() - Report::COA_WITH_FULL_DATA - Report::COD_WITH_FULL_DATA).bits(),
-            message_type: inner.message_type,
-            expiry: inner.expiry,
-            feedback: inner.feedback,
-            ccsid: self.limits.ccsid,
-            format: format::TRANSMISSION,
-            priority: inner.priority,
-            persistence: inner.persistence,
-            message_id: self.ids.new_id(),
-            correlation_id: inner.message_id,
-            reply_to_queue: inner.reply_to_queue,
-            reply_to_qmgr: inner.reply_to_qmgr,
-            user: inner.user,
-            accounting_token: inner.accounting_token,
-            identity_data: inner.identity_data,
-            put: self.qmgr_stamp(),
-            ..Descriptor::DEFAULT
-        };
-        Message::described(descriptor, addressed.to_transmission_data())
+    /// A segment or a report may hold only part of an MQRFH2, or none of it.
+    fn check_properties(&self, message: &Message) -> MqResult<()> {
+        let descriptor = &message.descriptor;
+        let may_be_cut =
+            descriptor.message_flags().intersects(MessageFlags::SEGMENT | MessageFlags::LAST_SEGMENT)
+                || descriptor.message_type == message_type::REPORT;
+        if descriptor.format == format::RFH2 && !may_be_cut {
+            message.check_headers()?;
+        }
+        let Some(limit) = self.limits.property_bytes_max else { return Ok(()) };
+        match message.shape().map_or(0, |shape| shape.with_header - shape.bare) {
+            length if length > limit => Err(Reason::PROPERTIES_TOO_BIG.because(format!(
+                "properties of {length} bytes are over MAXPROPL({limit}) of {}",
+                self.name
+            ))),
+            _ => Ok(()),
+        }
     }
 
-    fn check_target(&self, route: &Route, message: &Message) -> MqResult<()> {
-        let queue = self.queue(route.target());
-        let (settings, length) = (&queue.settings, message.body.len());
-        let too_big = |reason: Reason, owner: Name, limit: usize| {
-            Err(reason.because(format!("a message of {length} bytes is over MAXMSGL({limit}) of {owner}")))
-        };
-        if length > settings.message_bytes_max {
-            too_big(Reason::MSG_TOO_BIG_FOR_Q, settings.name, settings.message_bytes_max)
-        } else if length > self.limits.message_bytes_max {
-            too_big(Reason::MSG_TOO_BIG_FOR_Q_MGR, self.name, self.limits.message_bytes_max)
-        } else if settings.is_xmitq
-            && route.remote.is_none()
-            && Addressed::from_transmission(message).is_none()
+    fn prepare_put(&mut self, putting: &Putting, outgoing: Outgoing) -> MqResult<Delivery> {
+        let PutRequest { options, level, .. } = *putting.request;
+        let publishing = Publishing { options, level, publisher: Some(putting.id) };
+        match &putting.subject {
+            Subject::Queue(route) => self.prepare_delivery(route, outgoing, publishing),
+            Subject::Topic(topic) => self.prepare_publication(topic, outgoing, publishing),
+            Subject::Subscription(_) | Subject::Definition => unreachable!("neither is open for output"),
+        }
+    }
+
+    /// The last checks, which need to know what the message has become.
+    fn finish_put(
+        &mut self,
+        putting: &Putting,
+        unit: &mut Unit,
+        delivery: Delivery,
+        length: usize,
+    ) -> MqResult<Put> {
+        let (descriptor, in_syncpoint) = (delivery.descriptor, putting.has(PutOptions::SYNCPOINT));
+        if in_syncpoint {
+            self.check_room_in(unit, delivery.parts.len())?;
+        } else if delivery.is_segmented
+            && descriptor.is_persistent()
+            && self.connections[&putting.id].unit.len() > 0
         {
-            Err(Reason::XQH_ERROR
-                .because(format!("a message put straight to {} needs an MQXQH", settings.name)))
-        } else if queue.depth() >= settings.depth_max {
-            Err(Reason::Q_FULL
-                .because(format!("{} holds its MAXDEPTH({})", settings.name, settings.depth_max)))
-        } else if self.disk_full {
-            Err(Reason::STORAGE_MEDIUM_FULL.because("the queue manager's disk is nearly full"))
-        } else {
-            Ok(())
+            return Err(
+                Reason::UOW_NOT_AVAILABLE.because("a message is cut up in a unit of work, and one is open")
+            );
+        }
+        let manner = Manner {
+            persistent: descriptor.is_persistent(),
+            in_syncpoint,
+            is_logical: putting.has(PutOptions::LOGICAL_ORDER),
+        };
+        let (place, last) = (GroupPlace::of(&descriptor, length), self.last_step(putting));
+        let broken = last.map(|last| last.judge(place.as_ref(), manner)).transpose()?.flatten();
+        let next = Step::unless_last(place, manner);
+        if let Some(handle) = putting.handle.filter(|_| last.is_some() || next.is_some()) {
+            self.handle_mut(putting.id, handle).expect("it was checked under the same lock").unfinished.put =
+                next;
+            unit.rewinds.extend(in_syncpoint.then_some((handle, Rewind::Put(last))));
+        }
+        let now = self.clock.now.wall;
+        if let Some(object) =
+            putting.subject.topic().and(putting.handle).and_then(|handle| self.handle_mut(putting.id, handle))
+        {
+            object.publications = (object.publications.0 + 1, Some(now));
+        }
+        let too_high =
+            (descriptor.priority > PRIORITY_MAX.into()).then_some(Reason::PRIORITY_EXCEEDS_MAXIMUM);
+        let warning = broken.or(delivery.warning).or(too_high);
+        let route = putting.subject.route().filter(|_| putting.handle.is_none());
+        let resolved =
+            route.map(|route| self.resolved_names(route, putting.has(PutOptions::RESOLVE_LOCAL_Q)).into());
+        self.place_delivery(unit, delivery);
+        Ok(Put { descriptor, warning, resolved })
+    }
+
+    /// For MQSTAT. A failure also fails the unit of work, or else the next flush.
+    fn note_unanswered(
+        &mut self,
+        id: ConnectionId,
+        target: &PutTarget,
+        result: &MqResult<Put>,
+        in_syncpoint: bool,
+    ) {
+        let status = &mut self.connection_mut(id).async_status;
+        let (error, is_first) = match result {
+            Ok(Put { warning: None, .. }) => return status.successes = status.successes.saturating_add(1),
+            Ok(Put { warning: Some(reason), .. }) => {
+                status.warnings = status.warnings.saturating_add(1);
+                (reason.because("the put was made, with a warning"), status.first.is_none())
+            }
+            Err(error) => {
+                status.failures = status.failures.saturating_add(1);
+                (error.clone(), status.failures == 1)
+            }
+        };
+        let fault = is_first.then(|| self.describe_fault(id, target, error.clone()));
+        let connection = self.connection_mut(id);
+        connection.async_status.first = fault.map(Box::new).or(connection.async_status.first.take());
+        if result.is_err() {
+            if in_syncpoint { &mut connection.unit.failure } else { &mut connection.unreported }
+                .get_or_insert(error);
         }
     }
 
-    /// Gives checked content its place on a queue. It stays out of sight until it is released.
-    pub(crate) fn place(&mut self, id: QueueId, content: Arc<Content>) -> PendingPut {
-        let (now, body) = (self.clock.now, self.ids.new_body());
-        let descriptor = &content.message.descriptor;
-        let record = EntryRecord::of(&content.message, now.wall.as_microsecond());
-        let entry = Entry::new(&record, now.monotonic_micros, &self.ids);
-        let queue = self.queue_mut(id);
-        let priority =
-            if queue.settings.is_fifo { queue.settings.default_priority } else { descriptor.priority };
-        let position = Position::new(priority.clamp(0, PRIORITY_MAX.into()) as u8, body);
-        queue.depth_by_priority[usize::from(position.priority())] += 1;
-        queue.held += 1;
-        queue.last_put = Some(now.wall);
-        self.bodies.insert(body, content, &mut self.journal);
-        self.note_put(id);
-        PendingPut {
-            record: entry.persistent.then(|| Box::new(record)),
-            held: Held { queue: id, position, entry },
-        }
+    fn describe_fault(&self, id: ConnectionId, target: &PutTarget, error: MqError) -> AsyncFault {
+        let (named, subject, open_options) = match target {
+            &PutTarget::Handle(handle) => self.any_handle(id, handle).map_or(Default::default(), |object| {
+                (
+                    object.named,
+                    object.invalid.is_none().then(|| object.subject.clone()),
+                    object.options.bits(),
+                )
+            }),
+            &PutTarget::Queue { name, qmgr, .. } => {
+                ((name, qmgr), self.resolve(name, qmgr).ok().map(|route| Subject::Queue(route.into())), 0)
+            }
+            PutTarget::Topic(topic) => (
+                (topic.object, Name::BLANK),
+                self.topic_string(topic).ok().map(|topic| Subject::Topic(topic.into())),
+                0,
+            ),
+        };
+        let resolved =
+            subject.as_ref().and_then(Subject::route).map(|route| self.resolved_names(route, false));
+        let topic = subject.as_ref().and_then(Subject::topic).map(ToString::to_string);
+        AsyncFault { error, named, resolved: resolved.unwrap_or_default(), topic, open_options }
     }
 }
 
-/// MQPUT1 needs what an open for the same put would.
 fn needed_to_put(options: PutOptions) -> Authorities {
-    // The context options have the same bits in both calls.
-    let context = options & (PutOptions::SET_IDENTITY_CONTEXT | PutOptions::SET_ALL_CONTEXT);
-    needed_to_open(OpenOptions::OUTPUT | OpenOptions::from_bits_retain(context.bits()))
+    needed_to_open(OpenOptions::OUTPUT | OpenOptions::from_bits_retain((options & GUARDED_CONTEXT).bits()))
 }
 
-fn check_options(options: PutOptions) -> MqResult<()> {
+fn check_options(&PutRequest { options, level, .. }: &PutRequest, handle: Option<Handle>) -> MqResult<()> {
+    let several = |of: PutOptions| (options & of).bits().count_ones() > 1;
     let fault = if !PutOptions::all().contains(options) {
         "a put option is not one that Weir supports"
-    } else if options.contains(PutOptions::SYNCPOINT | PutOptions::NO_SYNCPOINT) {
+    } else if several(PutOptions::SYNCPOINT | PutOptions::NO_SYNCPOINT) {
         "a put takes SYNCPOINT or NO_SYNCPOINT, not both"
-    } else if (options & CONTEXT_OPTIONS).bits().count_ones() > 1 {
+    } else if several(PutOptions::SYNC_RESPONSE | PutOptions::ASYNC_RESPONSE) {
+        "a put takes SYNC_RESPONSE or ASYNC_RESPONSE, not both"
+    } else if several(GUARDED_CONTEXT | PutOptions::DEFAULT_CONTEXT | PutOptions::NO_CONTEXT) {
         "a put takes only one context option"
+    } else if options.contains(PutOptions::LOGICAL_ORDER) && handle.is_none() {
+        "LOGICAL_ORDER needs a handle, to remember the group"
+    } else if level > 9 {
+        return Err(Reason::PMO_ERROR.because("PubLevel is 0 to 9"));
     } else {
         return Ok(());
     };
@@ -370,6 +342,8 @@ fn check_descriptor(descriptor: &Descriptor) -> MqResult<()> {
         (Reason::MSG_TYPE_ERROR, "MsgType is 1 to 999999999")
     } else if !(0..=999_999_999).contains(&descriptor.feedback) {
         (Reason::FEEDBACK_ERROR, "Feedback is 0 to 999999999")
+    } else if descriptor.report & UNSUPPORTED_REPORTS != 0 {
+        (Reason::REPORT_OPTIONS_ERROR, "Report has an option that Weir does not know")
     } else if needs_reply && descriptor.reply_to_queue.is_blank() {
         (Reason::MISSING_REPLY_TO_Q, "a request, or a message that asks for reports, needs a ReplyToQ")
     } else {

@@ -14,6 +14,7 @@ use crate::entry::PRIORITY_MAX;
 use crate::performance::{PerformanceSettings, Traffic};
 use crate::ready::Ready;
 use crate::trigger::TriggerSettings;
+use crate::view::Views;
 use crate::waiting::WaitKey;
 
 /// A queue that is deleted and defined again gets a new id, so no old handle reaches it.
@@ -24,6 +25,7 @@ pub(crate) struct Queue {
     pub object: Arc<Object>,
     pub settings: Settings,
     pub ready: Ready,
+    pub views: Views,
     /// Uncommitted puts count, and uncommitted gets do not.
     pub depth_by_priority: [u32; PRIORITY_MAX as usize + 1],
     /// Entries that are off `ready`, and may yet come to it.
@@ -63,13 +65,30 @@ pub(crate) struct Settings {
     pub message_bytes_max: usize,
     pub is_fifo: bool,
     pub is_xmitq: bool,
+    pub is_dynamic: bool,
     pub is_temporary: bool,
+    pub property_control: PropertyControl,
     pub trigger: TriggerSettings,
     pub performance: PerformanceSettings,
     /// STATQ, unless it follows the queue manager's.
     pub statistics: Option<bool>,
     /// STREAMQ, and whether a put fails if its copy does.
     pub stream: Option<(Name, bool)>,
+}
+
+/// PROPCTL
+#[derive(Clone, Copy)]
+pub(crate) enum PropertyControl {
+    Compatible,
+    None,
+    All,
+    Force,
+    Version6,
+}
+
+impl PropertyControl {
+    /// By their MQPROP_ values.
+    const ALL: [Self; 5] = [Self::Compatible, Self::None, Self::All, Self::Force, Self::Version6];
 }
 
 impl Settings {
@@ -89,6 +108,10 @@ impl Settings {
             message_bytes_max: local_number(Attr::MAXMSGL) as usize,
             is_fifo: is_local && object.is(Attr::MSGDLVSQ, "FIFO"),
             is_xmitq: is_local && object.is(Attr::USAGE, "XMITQ"),
+            is_dynamic: is_local && !object.is_default(Attr::DEFTYPE),
+            property_control: object.get(Attr::PROPCTL).map_or(PropertyControl::Compatible, |_| {
+                PropertyControl::ALL[object.number(Attr::PROPCTL) as usize]
+            }),
             is_temporary: is_local && object.is(Attr::DEFTYPE, "TEMPDYN"),
             performance: if is_local {
                 PerformanceSettings::of(object)
@@ -113,6 +136,7 @@ impl Queue {
             settings: Settings::of(&object),
             object,
             ready: Ready::default(),
+            views: Views::default(),
             depth_by_priority: Default::default(),
             held: 0,
             opens: Opens::default(),

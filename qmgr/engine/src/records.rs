@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use weir_objects::{Key, Object};
+use weir_types::properties::Shape;
 use weir_types::sequence::{Progress, SenderKey, SenderState};
 use weir_types::{Id, Message, Name};
 
+use crate::grouping::GroupPlace;
 use crate::{Batch, BodyId, Position, QueueId};
 
 pub trait Store: Send + Sync {
@@ -37,6 +39,7 @@ pub enum Write {
         content: Arc<Content>,
         staged: bool,
     },
+    Stage(BodyId),
     Unstage(BodyId),
     RemoveBody(BodyId),
 }
@@ -50,10 +53,12 @@ pub enum Record {
     Sender(Name, SenderRecord),
     Receiver(SenderKey, ReceiverRecord),
     Intent(Name, ChannelIntent),
+    /// Is kept, and removed, as an object.
+    Subscription(Arc<Object>, Subscriber),
 }
 
 /// A message as it is kept.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Content {
     pub origin: Origin,
     pub message: Message,
@@ -73,8 +78,11 @@ pub enum Origin {
 pub struct EntryRecord {
     pub message_id: Id,
     pub correlation_id: Id,
-    /// Group id, sequence number and offset.
-    pub group: Option<(Id, i32, i32)>,
+    pub group: Option<GroupPlace<Id>>,
+    pub shape: Option<Shape>,
+    pub tail: Option<Tail>,
+    pub retained: Option<Arc<Retained>>,
+    /// Of its data, the tail included.
     pub length: u32,
     pub arrived_unix_micros: i64,
     /// Tenths of a second from its arrival, or 0 for ever.
@@ -82,6 +90,31 @@ pub struct EntryRecord {
     pub reports_expiry: bool,
     /// False for a message that NPMCLASS(HIGH) kept over a restart.
     pub persistent: bool,
+}
+
+/// The end of a message's data, which is kept once for all the entries that have it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Tail {
+    pub body: BodyId,
+    pub length: u32,
+}
+
+/// What it takes to make a copy of a retained publication without reading it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Retained {
+    pub topic: String,
+    pub head: Arc<Content>,
+}
+
+/// What a subscription has besides its attributes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subscriber {
+    /// Its copies are put with this authority.
+    pub owner: Origin,
+    /// The whole topic string, as it was when the subscription was made.
+    pub topic: String,
+    pub created_unix_micros: i64,
+    pub is_grouped: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -12,7 +12,9 @@ use crate::bodies::Bodies;
 use crate::catalog::QmgrSettings;
 use crate::clock::Clock;
 use crate::entry::{Entry, Held, Ids};
+use crate::queue::Queue;
 use crate::statistics::Statistics;
+use crate::topics::{RETAINED, holding_queue};
 use crate::{BodyId, ConnectionId, Directory, Engine, Now, QueueId, Record, Store};
 
 pub struct Setup {
@@ -40,7 +42,10 @@ impl Engine {
             limits: QmgrSettings::of(&Object::new(Kind::Qmgr, setup.name.as_str())),
             grants: Default::default(),
             directory: setup.directory,
-            queues: Default::default(),
+            queues: [(RETAINED, Queue::new(holding_queue(), setup.now.monotonic_micros))]
+                .into_iter()
+                .collect(),
+            topics: Default::default(),
             queue_ids: Default::default(),
             next_queue_id: QueueId(1),
             initiated: Default::default(),
@@ -63,6 +68,7 @@ impl Engine {
             log: Vec::new(),
         };
         store.recover(&mut |record| engine.restore(record))?;
+        engine.sweep_managed_queues();
         Ok(engine)
     }
 
@@ -79,12 +85,16 @@ impl Engine {
                 let arrived = self.clock.to_monotonic(record.arrived_unix_micros);
                 let mut entry = Entry::new(&record, arrived, &self.ids);
                 entry.is_stored = true;
+                record.tail.into_iter().for_each(|tail| self.bodies.restore_share(tail.body));
                 self.ids.next_body = self.ids.next_body.max(BodyId(position.body().0 + 1));
                 self.release(Held { queue, position, entry });
             }
             Record::BackoutCount(queue, position, count) => {
                 let entry = self.queues.get_mut(&queue).and_then(|owner| owner.ready.get_mut(position));
                 entry.ok_or_else(|| orphan("a backout count", queue))?.backout_count = count;
+            }
+            Record::Subscription(object, subscriber) => {
+                self.restore_subscription(object, subscriber).map_err(io::Error::other)?
             }
             Record::Sender(channel, record) => self.restore_sender(channel, record)?,
             Record::Receiver(key, record) => drop(self.receivers.insert(key, record)),

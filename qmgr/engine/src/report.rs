@@ -4,16 +4,22 @@ use std::mem;
 
 use weir_objects::{Attr, Authorities};
 use weir_types::headers::Addressed;
+use weir_types::properties::{CopyOptions, PropertyForm};
 use weir_types::{
-    Descriptor, Message, MqError, MqResult, Name, Reason, Report, Text, feedback, message_type,
+    Descriptor, Handle, Message, MessageFlags, MqError, MqResult, Name, Reason, Report, Text, feedback,
+    message_type,
 };
 
+use crate::delivery::Outgoing;
 use crate::entry::Held;
-use crate::get::Removal;
+use crate::fetch::Removal;
+use crate::resolve::Route;
 use crate::syncpoint::Unit;
-use crate::{ConnectionId, Content, Engine, Fetched, Origin};
+use crate::{ConnectionId, Content, Engine, Fetch, Fetched, Origin};
 
 const REPORT_DATA_BYTES: usize = 100;
+/// The life of a report that is to have the expiry of a message with none left.
+const EXPIRY_REPORT_TENTHS: i32 = 600;
 
 /// The options that ask for a report: with no data, with some, and with all of it.
 type Asked = [Report; 3];
@@ -22,15 +28,17 @@ const DELIVERY: Asked = [Report::COD, Report::COD_WITH_DATA, Report::COD_WITH_FU
 const EXPIRY: Asked = [Report::EXPIRATION, Report::EXPIRATION_WITH_DATA, Report::EXPIRATION_WITH_FULL_DATA];
 const EXCEPTION: Asked = [Report::EXCEPTION, Report::EXCEPTION_WITH_DATA, Report::EXCEPTION_WITH_FULL_DATA];
 
+impl Fetch {
+    fn asks_for_report(&self) -> bool {
+        self.is_reserved()
+            && self.head().is_some_and(|content| content.message.descriptor.reports().contains(Report::COD))
+    }
+}
+
 impl Fetched {
-    /// Whether `report_deliveries` has anything to do, once the contents are read.
-    pub fn asks_for_reports(&self) -> bool {
-        self.messages.iter().filter(|fetch| fetch.is_reserved()).any(|fetch| {
-            fetch
-                .content
-                .as_ref()
-                .is_some_and(|content| content.message.descriptor.reports().contains(Report::COD))
-        })
+    /// Whether `finish_get` has anything to do, once the contents are read.
+    pub fn needs_finishing(&self) -> bool {
+        self.saves_context || self.messages.iter().any(Fetch::asks_for_report)
     }
 }
 
@@ -41,14 +49,18 @@ impl Engine {
 
     pub(crate) fn report_expired(&mut self, unit: &mut Unit, content: &Content) {
         let unwrapped = Addressed::from_transmission(&content.message);
-        let original = unwrapped.as_ref().map_or(&content.message, |addressed| &addressed.message);
-        self.report(unit, original, &content.origin, EXPIRY, feedback::EXPIRATION);
+        let mut original = unwrapped.map_or_else(|| content.message.clone(), |addressed| addressed.message);
+        original.descriptor.expiry = EXPIRY_REPORT_TENTHS;
+        self.report(unit, &original, &content.origin, EXPIRY, feedback::EXPIRATION);
     }
 
-    /// Each report commits with the removal that it tells of.
-    pub fn report_deliveries(&mut self, id: ConnectionId, fetched: &mut Fetched) {
-        for fetch in fetched.messages.iter().filter(|fetch| fetch.is_reserved()) {
-            let Some(content) = &fetch.content else { continue };
+    /// The part of a get that needs the contents. Each report commits with the removal that it tells of.
+    pub fn finish_get(&mut self, id: ConnectionId, handle: Handle, fetched: &mut Fetched) {
+        if let Some(last) = fetched.messages.last().filter(|_| fetched.saves_context) {
+            self.save_context(id, handle, last);
+        }
+        for fetch in fetched.messages.iter().filter(|fetch| fetch.asks_for_report()) {
+            let Some(content) = &fetch.content() else { continue };
             let report = |engine: &mut Self, unit: &mut Unit| {
                 engine.report(unit, &content.message, &content.origin, DELIVERY, feedback::COD);
             };
@@ -90,15 +102,16 @@ impl Engine {
     pub(crate) fn move_poison(&mut self, unit: &mut Unit, held: &Held, content: &Content) -> bool {
         let Some(queue) = self.queues.get(&held.queue) else { return false };
         let (source, backout_queue) = (queue.settings.name, queue.object.named(Attr::BOQNAME));
-        let expiry = held.entry.tenths_left(self.clock.micros());
-        let message = content.message.clone().with(|descriptor| descriptor.expiry = expiry);
-        // A temporary queue would not keep it.
+        let message = content.message.clone();
+        // Neither a temporary queue nor a topic would keep it.
         let route = self.route_to_put(backout_queue, Name::BLANK).ok();
         let route = route.filter(|route| {
-            route.target() != held.queue && !self.queue(route.target()).settings.is_temporary
+            route.target() != held.queue
+                && route.topic.is_none()
+                && !self.queue(route.target()).settings.is_temporary
         });
         let is_moved = route.is_some_and(|route| {
-            self.deliver_unreported(unit, &route, message.clone(), content.origin.clone()).is_ok()
+            self.deliver(unit, &route, unreported(message.clone(), content.origin.clone())).is_ok()
         });
         let (id, addressed) =
             (message.descriptor.message_id, Addressed { queue: source, qmgr: self.name, message });
@@ -132,7 +145,7 @@ impl Engine {
         let mut addressed = addressed.clone();
         addressed.message.descriptor.put = self.qmgr_stamp();
         self.in_unit(id, true, |engine, unit| {
-            engine.check_room_in(unit)?;
+            engine.check_room_in(unit, 1)?;
             engine.deliver_to(unit, &addressed, origin)
         })
     }
@@ -165,19 +178,19 @@ impl Engine {
         feedback: i32,
     ) {
         let asked = original.descriptor.reports();
-        let length = match original.body.len() {
-            length if asked.contains(full) => length,
-            length if asked.contains(some) => length.min(REPORT_DATA_BYTES),
-            _ if asked.contains(plain) => 0,
+        let kept = match asked & full {
+            form if form == full => excerpt(original, usize::MAX),
+            form if form.contains(some) => excerpt(original, REPORT_DATA_BYTES),
+            form if form.contains(plain) => Message::described(original.descriptor, ""),
             _ => return,
         };
         let descriptor =
-            Descriptor { feedback, put: self.qmgr_stamp(), ..report_descriptor(original, length) };
+            Descriptor { feedback, put: self.qmgr_stamp(), ..report_descriptor(&kept, original.body.len()) };
         let name = |field: &Text<48>| Name::try_from(field).unwrap_or_default();
         let addressed = Addressed {
             queue: name(&original.descriptor.reply_to_queue),
             qmgr: name(&original.descriptor.reply_to_qmgr),
-            message: Message::described(descriptor, original.body[..length].to_vec()),
+            message: Message { descriptor, ..kept },
         };
         if let Err(error) = self.deliver_to(unit, &addressed, origin) {
             let what = format!("the report on message {}", original.descriptor.message_id);
@@ -194,11 +207,9 @@ impl Engine {
     ) -> MqResult<()> {
         let delivered = self.route_to_put(addressed.queue, addressed.qmgr).and_then(|route| {
             self.check_route_authority(origin, &route, Authorities::PUT)?;
-            self.deliver(unit, &route, addressed.message.clone(), origin.clone())
+            self.deliver(unit, &route, Outgoing::new(addressed.message.clone(), origin.clone()))
         });
-        delivered
-            .map(drop)
-            .inspect_err(|error| self.raise_refusal(None, (addressed.queue, addressed.qmgr), error))
+        delivered.inspect_err(|error| self.raise_refusal(None, (addressed.queue, addressed.qmgr), error))
     }
 
     /// The dead letter keeps its origin, though only the queue manager could have put it there.
@@ -209,17 +220,22 @@ impl Engine {
         origin: Origin,
         reason: i32,
     ) -> MqResult<()> {
-        let name = self.limits.dead_letter_queue;
-        if name.is_blank() {
-            return Err(Reason::UNKNOWN_OBJECT_NAME.because("the queue manager has no DEADQ"));
-        }
-        let route = self.route_to_put(name, Name::BLANK)?;
+        let (name, route) = (self.limits.dead_letter_queue, self.dead_letter_route()?);
         if unit.gets.last().is_some_and(|held| held.queue == route.target()) {
             return Err(Reason::Q_TYPE_ERROR
                 .because(format!("DEADQ({name}) leads back to the queue that the message is on")));
         }
         let message = addressed.to_dead_letter(reason, self.qmgr_stamp());
-        self.deliver_unreported(unit, &route, message, origin).map(drop)
+        self.deliver(unit, &route, unreported(message, origin))
+    }
+
+    pub(crate) fn dead_letter_route(&self) -> MqResult<Route> {
+        let name = self.limits.dead_letter_queue;
+        if name.is_blank() {
+            return Err(Reason::UNKNOWN_OBJECT_NAME.because("the queue manager has no DEADQ"));
+        }
+        let route = self.route_to_put(name, Name::BLANK)?;
+        route.refuse_topic().map(|()| route)
     }
 
     pub(crate) fn dead_letter_or_drop(
@@ -246,6 +262,22 @@ impl Engine {
     }
 }
 
+fn unreported(message: Message, origin: Origin) -> Outgoing {
+    Outgoing { is_reported: false, ..Outgoing::new(message, origin) }
+}
+
+/// What a report has of a message: all its MQ headers and the start of its data, with the properties
+/// that are for reports.
+fn excerpt(original: &Message, data_bytes: usize) -> Message {
+    let length = original.headers_length().saturating_add(data_bytes).min(original.body.len());
+    let excerpt = Message { body: original.body[..length].to_vec().into(), ..original.clone() };
+    let all = original.all_properties();
+    match all.copied_for(CopyOptions::REPORT) {
+        kept if kept == all => excerpt,
+        properties => Message { properties, ..excerpt.in_form(PropertyForm::Dropped) },
+    }
+}
+
 fn report_descriptor(original: &Message, length: usize) -> Descriptor {
     let (from, asked) = (&original.descriptor, original.descriptor.reports());
     let passes_on = asked.contains(Report::PASS_DISCARD_AND_EXPIRY);
@@ -262,11 +294,12 @@ fn report_descriptor(original: &Message, length: usize) -> Descriptor {
         reply_to_queue: Text::BLANK,
         reply_to_qmgr: Text::BLANK,
         origin_data: Text::BLANK,
-        original_length: if length < original.body.len() {
-            original.body.len() as i32
+        original_length: if from.message_flags().contains(MessageFlags::SEGMENT) {
+            length as i32
         } else {
-            from.original_length
+            -1
         },
+        flags: (from.message_flags() - MessageFlags::SEGMENTATION_ALLOWED).bits(),
         ..*from
     }
 }

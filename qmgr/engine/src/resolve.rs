@@ -1,7 +1,10 @@
 //! Name resolution: from a queue's and a queue manager's name to the local queue that takes the message.
 
+use std::sync::Arc;
+
 use weir_objects::{Attr, Kind};
-use weir_types::{MqResult, Name, Reason};
+use weir_types::headers::TRANSMISSION_HEADER_BYTES;
+use weir_types::{MqResult, Name, Reason, Topic};
 
 use crate::queue::Queue;
 use crate::{Engine, QueueId};
@@ -12,11 +15,29 @@ pub(crate) struct Route {
     pub path: Vec<QueueId>,
     /// Queue and queue manager, when the target is a transmission queue on the way to them.
     pub remote: Option<(Name, Name)>,
+    /// The topic string, when the target is an alias of a topic.
+    pub topic: Option<Arc<str>>,
 }
 
 impl Route {
     pub fn direct(queue: QueueId) -> Self {
-        Self { path: vec![queue], remote: None }
+        Self::new(vec![queue], None)
+    }
+
+    fn new(path: Vec<QueueId>, remote: Option<(Name, Name)>) -> Self {
+        Self { path, remote, topic: None }
+    }
+
+    /// What is added to each message on the way.
+    pub fn header_bytes(&self) -> usize {
+        self.remote.map_or(0, |_| TRANSMISSION_HEADER_BYTES)
+    }
+
+    /// For a message that must be kept, which a topic with no subscribers would not do.
+    pub fn refuse_topic(&self) -> MqResult<()> {
+        let refusal =
+            |_| Err(Reason::INVALID_DESTINATION.because("an alias of a topic cannot stand for a queue here"));
+        self.topic.as_ref().map_or(Ok(()), refusal)
     }
 
     pub fn first(&self) -> QueueId {
@@ -37,14 +58,21 @@ const CLUSTER_XMITQ: Name = Name::literal("SYSTEM.CLUSTER.TRANSMIT.QUEUE");
 const PATH_LENGTH_MAX: usize = 8;
 
 impl Engine {
-    /// The target is a local or a model queue.
+    /// The target is a local or a model queue, or an alias of a topic.
     pub(crate) fn resolve(&self, mut name: Name, mut qmgr: Name) -> MqResult<Route> {
         let mut path = Vec::with_capacity(2);
         while path.len() < PATH_LENGTH_MAX {
             let definition = if self.is_local(qmgr) {
                 let queue = self.local_definition(name, &mut path)?;
-                if queue.settings.kind != Kind::QRemote {
-                    return Ok(Route { path, remote: None });
+                match queue.settings.kind {
+                    Kind::QAlias => {
+                        return Ok(Route {
+                            topic: Some(self.aliased_topic(queue)?),
+                            ..Route::new(path, None)
+                        });
+                    }
+                    Kind::QRemote => {}
+                    _ => return Ok(Route::new(path, None)),
                 }
                 (name, qmgr) = self.remote_names(queue)?;
                 queue
@@ -53,34 +81,48 @@ impl Engine {
                 alias
             } else {
                 path.push(self.xmitq_towards(qmgr)?);
-                return Ok(Route { path, remote: Some((name, qmgr)) });
+                return Ok(Route::new(path, Some((name, qmgr))));
             };
             let xmitq = definition.object.named(Attr::XMITQ);
             if !xmitq.is_blank() && !self.is_local(qmgr) {
                 path.push(self.xmitq(xmitq, NAMED)?);
-                return Ok(Route { path, remote: Some((name, qmgr)) });
+                return Ok(Route::new(path, Some((name, qmgr))));
             }
         }
         Err(Reason::UNKNOWN_REMOTE_Q_MGR
             .because(format!("the definitions that lead to {qmgr} go round in a circle")))
     }
 
+    /// The queue and queue manager that a message is bound for or, if `locally`, is put to.
+    pub(crate) fn resolved_names(&self, route: &Route, locally: bool) -> (Name, Name) {
+        let target = self.queue(route.target());
+        let name =
+            if route.topic.is_some() { target.object.named(Attr::TARGET) } else { target.settings.name };
+        route.remote.filter(|_| !locally).unwrap_or((name, self.name))
+    }
+
+    fn aliased_topic(&self, alias: &Queue) -> MqResult<Arc<str>> {
+        let object = alias.object.named(Attr::TARGET);
+        match self.topic_string(&Topic { object, ..Topic::default() }) {
+            Ok(topic) => self.check_publishable(&topic).map(|()| topic.into()),
+            Err(error) if error.reason == Reason::UNKNOWN_OBJECT_NAME => Err(Reason::UNKNOWN_ALIAS_BASE_Q
+                .because(format!("alias {} has TARGET({object}), which is no topic", alias.settings.name))),
+            Err(error) => Err(error),
+        }
+    }
+
     pub(crate) fn is_local(&self, qmgr: Name) -> bool {
         qmgr.is_blank() || qmgr == self.name
     }
 
-    /// The queue with this name or, for an alias, its base.
+    /// The queue with this name or, for an alias of a queue, its base.
     fn local_definition(&self, name: Name, path: &mut Vec<QueueId>) -> MqResult<&Queue> {
         let (id, queue) = self.queue_named(name).ok_or_else(|| {
             Reason::UNKNOWN_OBJECT_NAME.because(format!("{} has no queue {name:?}", self.name))
         })?;
         path.push(id);
-        if queue.settings.kind != Kind::QAlias {
+        if queue.settings.kind != Kind::QAlias || queue.object.is(Attr::TARGTYPE, "TOPIC") {
             return Ok(queue);
-        }
-        if queue.object.is(Attr::TARGTYPE, "TOPIC") {
-            return Err(Reason::FUNCTION_NOT_SUPPORTED
-                .because(format!("alias {name} names a topic, and Weir cannot publish")));
         }
         let target = queue.object.named(Attr::TARGET);
         let (id, base) = self.queue_named(target).ok_or_else(|| {

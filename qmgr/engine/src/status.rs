@@ -6,7 +6,7 @@ use weir_types::{Handle, Name, OpenOptions, application_type};
 
 use crate::connection::Connection;
 use crate::entry::PRIORITY_MAX;
-use crate::open::OpenObject;
+use crate::handle::{OpenObject, Subject};
 use crate::queue::Queue;
 use crate::waiting::Wait;
 use crate::{BodyId, ConnectionId, Engine, Position};
@@ -23,6 +23,7 @@ impl Engine {
                     .with(Attr::OPPROCS, queue.opens.output),
                 None => object,
             },
+            (Kind::Sub, _) => self.with_resolved_topic(object),
             (Kind::Sdr | Kind::Svr, _) => {
                 let pending = self.sender_state(object.object_name()).reset_to;
                 object.with(Attr::RESETSEQ, pending.unwrap_or(0))
@@ -94,10 +95,22 @@ impl Engine {
             .with_word(Attr::UOWSTATE, unit_state)
             .with(Attr::EXTCONN, format!("414D5143{}", hex::encode_upper(&self.name.field().0[..12])));
         let handles = connection.handles.iter().map(|(&handle, object)| {
-            with_handle_state(Object::new(Kind::ConnHandle, &name), connection, handle)
-                .with(Attr::OBJNAME, object.key.name.as_str())
-                .with_word(Attr::OBJTYPE, object.key.class.into())
-                .with(Attr::OPENOPTS, object.options.bits())
+            let status = with_handle_state(Object::new(Kind::ConnHandle, &name), connection, handle)
+                .with(Attr::OPENOPTS, object.options.bits());
+            let status = object
+                .subject
+                .topic()
+                .into_iter()
+                .fold(status, |status, topic| status.with(Attr::TOPICSTR, &**topic));
+            match object.subject {
+                Subject::Subscription(_) => status
+                    .with(Attr::OBJNAME, "")
+                    .with_word(Attr::OBJTYPE, "TOPIC")
+                    .with(Attr::SUBNAME, object.key.name.as_str()),
+                _ => status
+                    .with(Attr::OBJNAME, object.key.name.as_str())
+                    .with_word(Attr::OBJTYPE, object.key.class.into()),
+            }
         });
         [own].into_iter().chain(handles).collect()
     }
@@ -106,8 +119,9 @@ impl Engine {
     pub fn handle_status(&self, id: ConnectionId) -> Vec<Object> {
         let Some(connection) = self.connections.get(&id) else { return Vec::new() };
         let describe = |(&handle, object): (&Handle, &OpenObject)| {
-            let queue =
-                self.queues.get(&object.route.as_ref().filter(|_| object.invalid.is_none())?.target())?;
+            let queue = self.queues.get(
+                &object.route().filter(|route| object.invalid.is_none() && route.topic.is_none())?.target(),
+            )?;
             let has = |option| object.options.contains(option);
             let inputs = [(OpenOptions::INPUT_SHARED, "SHARED"), (OpenOptions::INPUT_EXCLUSIVE, "EXCL")];
             let status = with_caller(Object::new(Kind::QHandle, queue.settings.name.as_str()), connection)
@@ -162,6 +176,6 @@ fn with_caller(status: Object, connection: &Connection) -> Object {
 fn with_handle_state(status: Object, connection: &Connection, handle: Handle) -> Object {
     status.with(
         Attr::HSTATE,
-        matches!(connection.wait, Wait::Waiting { handle: waiting, .. } if waiting == handle),
+        matches!(&connection.wait, Wait::Waiting(waiters) if waiters.iter().any(|waiter| waiter.handle == handle)),
     )
 }

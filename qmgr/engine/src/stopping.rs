@@ -39,7 +39,7 @@ impl Engine {
     /// NPMCLASS(HIGH) queues. Work that is cut short here is no fault of its messages.
     pub fn stop(&mut self, store: &dyn Store) -> io::Result<()> {
         for id in self.connections.keys().copied().collect::<Vec<_>>() {
-            self.end_wait(id);
+            let _ = self.end_wait(id);
             self.return_unconfirmed(id);
             let unit = mem::take(&mut self.connection_mut(id).unit);
             self.backout_unit(unit, false);
@@ -68,8 +68,9 @@ impl Engine {
                 Some(content) => Some(content),
                 None => store.read(position.body())?.map(Into::into),
             };
+            let extra = (entry.shape().copied(), entry.tail(), None);
             if let Some((content, mut held)) = content.zip(self.take(id, position)) {
-                self.store_entry(&mut held, EntryRecord::of(&content.message, arrived));
+                self.store_entry(&mut held, EntryRecord::of(&content.message, arrived, extra));
             }
         }
         Ok(())

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use weir_types::{MqError, MqResult, Reason};
+use weir_types::{Handle, Id, MqError, MqResult, Reason};
 
-use crate::entry::Held;
+use crate::entry::{Held, IdHash};
+use crate::grouping::Step;
+use crate::topics::RETAINED;
 use crate::trigger::Cause;
 use crate::{ConnectionId, Engine, EntryRecord, Position, QueueId, Record, Ticket, Write};
 
@@ -15,8 +17,16 @@ pub(crate) struct Unit {
     /// In the order they were got.
     pub gets: Vec<Held>,
     pub triggers: Vec<PendingTrigger>,
+    /// What a backout gives back to each handle, the latest last.
+    pub rewinds: Vec<(Handle, Rewind)>,
     /// An asynchronous put or the read of a body failed, so the unit cannot commit.
     pub failure: Option<MqError>,
+}
+
+/// Where a handle stood in a group before a put or a get.
+pub(crate) enum Rewind {
+    Put(Option<Step<Id>>),
+    Get(Option<Step<IdHash>>),
 }
 
 pub(crate) struct PendingPut {
@@ -62,11 +72,11 @@ impl Engine {
         self.commit_unit(unit, Ticket::default());
     }
 
-    pub(crate) fn check_room_in(&self, unit: &Unit) -> MqResult<()> {
+    pub(crate) fn check_room_in(&self, unit: &Unit, count: usize) -> MqResult<()> {
         match self.limits.uncommitted_max {
-            limit if unit.len() < limit => Ok(()),
+            limit if unit.len() + count <= limit => Ok(()),
             limit => Err(Reason::SYNCPOINT_LIMIT_REACHED
-                .because(format!("the unit of work has reached MAXUMSGS({limit})"))),
+                .because(format!("the unit of work would pass MAXUMSGS({limit})"))),
         }
     }
 
@@ -115,6 +125,10 @@ impl Engine {
     pub(crate) fn store_entry(&mut self, held: &mut Held, record: EntryRecord) {
         held.entry.is_stored = true;
         self.bodies.persist(held.position.body(), &mut self.journal);
+        held.entry
+            .tail()
+            .into_iter()
+            .for_each(|tail| self.bodies.persist_share(tail.body, &mut self.journal));
         self.journal.push(Write::Put(Record::Entry(held.queue, held.position, record)));
     }
 
@@ -130,7 +144,14 @@ impl Engine {
 
     pub(crate) fn backout(&mut self, id: ConnectionId) {
         let connection = self.connection_mut(id);
-        let (unit, counts) = (mem::take(&mut connection.unit), connection.caller.is_application);
+        let (mut unit, counts) = (mem::take(&mut connection.unit), connection.caller.is_application);
+        while let Some((handle, rewind)) = unit.rewinds.pop() {
+            match (connection.handles.get_mut(&handle), rewind) {
+                (Some(object), Rewind::Put(step)) => object.unfinished.put = step,
+                (Some(object), Rewind::Get(step)) => object.unfinished.get = step,
+                (None, _) => {}
+            }
+        }
         self.backout_unit(unit, counts);
     }
 
@@ -203,6 +224,10 @@ impl Engine {
             });
         }
         self.bodies.remove(position.body(), entry.is_stored, &mut self.journal);
+        entry
+            .tail()
+            .into_iter()
+            .for_each(|tail| self.bodies.remove_share(tail.body, entry.is_stored, &mut self.journal));
     }
 
     /// Makes a held entry available to gets.
@@ -221,16 +246,24 @@ impl Engine {
             self.waits.arrivals.push((held.queue, held.entry.hashes()));
         }
         queue.ready.insert(held.position, held.entry);
+        queue.views.note_arrival(held.position);
+        if held.queue == RETAINED {
+            self.note_retained(held.position);
+        }
     }
 
     /// Takes an entry off its ready list, and out of the queue's depth.
     pub(crate) fn take(&mut self, id: QueueId, position: Position) -> Option<Held> {
         let queue = self.queues.get_mut(&id)?;
         let entry = queue.ready.remove(position)?;
+        queue.views.note_removal(position);
         queue.depth_by_priority[usize::from(position.priority())] -= 1;
         queue.held += 1;
         if let Some(due) = entry.expires() {
             self.timers.due.remove(&(due, id, position));
+        }
+        if id == RETAINED {
+            self.forget_retained(position, &entry);
         }
         Some(Held { queue: id, position, entry })
     }

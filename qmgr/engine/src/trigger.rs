@@ -4,6 +4,7 @@ use weir_objects::{Attr, Class, Key, Kind, Object};
 use weir_types::headers::{Addressed, Trigger};
 use weir_types::{Name, Text};
 
+use crate::delivery::Outgoing;
 use crate::queue::{Queue, Settings};
 use crate::resolve::Route;
 use crate::syncpoint::{PendingTrigger, Unit};
@@ -160,11 +161,14 @@ impl Engine {
     ) {
         let stamp = self.qmgr_stamp();
         let message = trigger.to_message().with(|descriptor| descriptor.put = stamp);
+        let outgoing = Outgoing { may_stream: false, ..Outgoing::new(message.clone(), Origin::Qmgr) };
         let error =
-            match self.prepare_content(&Route::direct(initiation_queue), message.clone(), Origin::Qmgr) {
-                Ok((content, _)) => {
-                    let held = self.place(initiation_queue, content).held;
-                    return unit.triggers.push(PendingTrigger { held, survives_backout });
+            match self.prepare_delivery(&Route::direct(initiation_queue), outgoing, Default::default()) {
+                Ok(delivery) => {
+                    let placed = delivery.parts.into_iter().map(|part| self.place(part).held);
+                    return unit
+                        .triggers
+                        .extend(placed.map(|held| PendingTrigger { held, survives_backout }));
                 }
                 Err(error) => error,
             };

@@ -7,28 +7,36 @@ use std::ops::Bound::{Excluded, Unbounded};
 use weir_types::{GetOptions, GetRequest, Handle, MqError, MqResult, OpenOptions, Reason};
 
 use crate::entry::IdHash;
-use crate::ready::Criteria;
-use crate::{ConnectionId, Engine, Fetched, Outcome, QueueId};
+use crate::search::WHOLE;
+use crate::view::Holder;
+use crate::{ConnectionId, Engine, Fetched, Outcome, Position, QueueId};
 
-/// Waiters are served in this order: those that name an id, those that take, then browsers.
+/// Waiters are served in this order: those that name an id, those with a selector or in a group,
+/// those that take anything, then browsers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum WaitKey {
     Id(IdHash),
+    Chooser { turn: u64 },
     Taker { turn: u64 },
     Browser { turn: u64 },
 }
+
+/// Which of a call's gets was made, and what came of it.
+pub type Served = (usize, MqResult<Fetched>);
 
 #[derive(Default)]
 pub(crate) enum Wait {
     #[default]
     None,
-    Waiting {
-        queue: QueueId,
-        key: WaitKey,
-        handle: Handle,
-        request: GetRequest,
-    },
-    Served(MqResult<Fetched>),
+    Waiting(Vec<Waiter>),
+    Served(Served),
+}
+
+pub(crate) struct Waiter {
+    queue: QueueId,
+    key: WaitKey,
+    pub handle: Handle,
+    request: GetRequest,
 }
 
 #[derive(Default)]
@@ -40,51 +48,84 @@ pub(crate) struct Waits {
 }
 
 impl Engine {
+    /// Makes the first of `gets` that finds a message or fails.
     pub(crate) fn get_or_wait(
         &mut self,
         id: ConnectionId,
-        handle: Handle,
-        request: GetRequest,
+        gets: &[(Handle, GetRequest)],
+        may_wait: bool,
     ) -> MqResult<Outcome> {
         self.return_unconfirmed(id);
-        let fetched = self.get(id, handle, &request)?;
-        if !fetched.messages.is_empty() {
-            return Ok(Outcome::Fetched(fetched));
+        if let Some(served) = self.try_gets(id, gets.iter().map(|(handle, request)| (*handle, request))) {
+            return Ok(Outcome::Served(served));
         }
-        if request.wait.is_zero() {
-            return Err(nothing_available());
+        if !may_wait {
+            let error = nothing_available();
+            gets.iter()
+                .for_each(|(handle, request)| self.note_failed_get(id, *handle, request.options, &error));
+            return Err(error);
         }
-        let queue = self.handle(id, handle, OpenOptions::all())?.queue_route().target();
-        self.waits.turns += 1;
-        let key = match (Criteria::new(&request.selection, queue, &self.ids).id(), self.waits.turns) {
-            (Some((_, hash)), _) => WaitKey::Id(hash),
-            (None, turn) if request.options.intersects(GetOptions::ANY_BROWSE) => WaitKey::Browser { turn },
-            (None, turn) => WaitKey::Taker { turn },
-        };
-        self.queue_mut(queue).waiters.insert((key, id));
-        self.connection_mut(id).wait = Wait::Waiting { queue, key, handle, request };
+        let waiters = gets.iter().map(|(handle, request)| self.enlist((id, *handle), request)).collect();
+        self.connection_mut(id).wait = Wait::Waiting(waiters);
         Ok(Outcome::Waiting)
     }
 
+    fn try_gets<'a>(
+        &mut self,
+        id: ConnectionId,
+        gets: impl Iterator<Item = (Handle, &'a GetRequest)>,
+    ) -> Option<Served> {
+        let results = gets.map(|(handle, request)| {
+            self.get((id, handle), request)
+                .inspect_err(|error| self.note_failed_get(id, handle, request.options, error))
+        });
+        results.enumerate().find(|(_, result)| !result.as_ref().is_ok_and(Fetched::is_empty))
+    }
+
+    fn enlist(&mut self, holder @ (id, handle): Holder, request: &GetRequest) -> Waiter {
+        self.waits.turns += 1;
+        let (turn, has) = (self.waits.turns, |options| request.options.intersects(options));
+        let object = self.handle(id, handle, OpenOptions::all()).expect("its get has just been tried");
+        let queue = object.route().expect("only a queue is read").target();
+        // Another message's arrival may be what makes a group whole.
+        let is_grouped = has(WHOLE | GetOptions::LOGICAL_ORDER);
+        let key = match self.criteria(queue, &request.selection, object.selection.as_deref()).id() {
+            Some((_, hash)) if !is_grouped => WaitKey::Id(hash),
+            _ if has(GetOptions::ANY_BROWSE) && !has(GetOptions::LOCK) => WaitKey::Browser { turn },
+            _ if is_grouped || self.queue(queue).views.sieves.contains_key(&holder) => {
+                WaitKey::Chooser { turn }
+            }
+            _ => WaitKey::Taker { turn },
+        };
+        self.queue_mut(queue).waiters.insert((key, id));
+        Waiter { queue, key, handle, request: request.clone() }
+    }
+
     pub fn is_waiting(&self, id: ConnectionId) -> bool {
-        matches!(self.connections[&id].wait, Wait::Waiting { .. })
+        matches!(self.connections[&id].wait, Wait::Waiting(_))
     }
 
     /// Stops the connection's wait, and gives what it was served, if it was.
-    pub fn end_wait(&mut self, id: ConnectionId) -> Option<MqResult<Fetched>> {
+    pub fn end_wait(&mut self, id: ConnectionId) -> MqResult<Served> {
         match mem::take(&mut self.connection_mut(id).wait) {
-            Wait::None => None,
-            Wait::Served(result) => Some(result),
-            Wait::Waiting { queue, key, .. } => {
-                self.forget_waiter(queue, key, id);
-                Some(Err(nothing_available()))
-            }
+            Wait::Served(served) => return Ok(served),
+            Wait::Waiting(waiters) => self.forget_waiters(id, &waiters),
+            Wait::None => {}
         }
+        Err(nothing_available())
     }
 
     /// The connections whose waits have been served.
     pub fn take_wakeups(&mut self) -> impl Iterator<Item = ConnectionId> {
         self.waits.wakeups.drain(..)
+    }
+
+    /// A ready message has come into sight.
+    pub(crate) fn announce(&mut self, id: QueueId, position: Position) {
+        let queue = self.queue(id);
+        if !queue.waiters.is_empty() {
+            self.waits.arrivals.push((id, queue.ready[position].hashes()));
+        }
     }
 
     pub(crate) fn serve_waiters(&mut self) {
@@ -97,7 +138,7 @@ impl Engine {
             }
             arrivals.dedup_by_key(|(queue, _)| *queue);
             for (queue, _) in arrivals {
-                self.serve_range(queue, WaitKey::Taker { turn: 0 }, WaitKey::Browser { turn: u64::MAX });
+                self.serve_range(queue, WaitKey::Chooser { turn: 0 }, WaitKey::Browser { turn: u64::MAX });
             }
         }
     }
@@ -122,23 +163,25 @@ impl Engine {
     }
 
     fn retry(&mut self, id: ConnectionId) {
-        let Wait::Waiting { queue, key, handle, request } = mem::take(&mut self.connection_mut(id).wait)
-        else {
+        let Wait::Waiting(waiters) = mem::take(&mut self.connection_mut(id).wait) else {
             unreachable!("only a waiting connection is retried")
         };
-        self.connection_mut(id).wait = match self.get(id, handle, &request) {
-            Ok(fetched) if fetched.messages.is_empty() => Wait::Waiting { queue, key, handle, request },
-            result => {
-                self.forget_waiter(queue, key, id);
+        let gets = waiters.iter().map(|waiter| (waiter.handle, &waiter.request));
+        self.connection_mut(id).wait = match self.try_gets(id, gets) {
+            None => Wait::Waiting(waiters),
+            Some(served) => {
+                self.forget_waiters(id, &waiters);
                 self.waits.wakeups.push(id);
-                Wait::Served(result)
+                Wait::Served(served)
             }
         };
     }
 
-    fn forget_waiter(&mut self, queue: QueueId, key: WaitKey, id: ConnectionId) {
-        if let Some(queue) = self.queues.get_mut(&queue) {
-            queue.waiters.remove(&(key, id));
+    fn forget_waiters(&mut self, id: ConnectionId, waiters: &[Waiter]) {
+        for waiter in waiters {
+            if let Some(queue) = self.queues.get_mut(&waiter.queue) {
+                queue.waiters.remove(&(waiter.key, id));
+            }
         }
     }
 }

@@ -153,7 +153,7 @@ impl<S: Stream> Connection<S> {
     async fn call(&mut self, mut call: Call) -> Result<(), FrameError> {
         let (is_answered, limit) = (call.is_answered(), self.peer.limits.message_bytes_max);
         let is_cut_short = fit_to_channel(&mut call, limit)?;
-        let interrupter = matches!(call, Call::Get(..)).then(|| self.session.interrupter());
+        let interrupter = call.may_wait().then(|| self.session.interrupter());
         let mut answer = self.peer.attend(self.session.call(call), interrupter).await?;
         if let Ok(Answer::Got { messages, .. }) = &answer
             && let Some(got) = messages.first().filter(|got| is_cut_short && got.length > limit)

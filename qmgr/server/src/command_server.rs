@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use weir_admin::{Host, Surroundings};
+pub use weir_engine::COMMAND_QUEUE;
 use weir_engine::{ConnectionId, Engine, Origin};
 use weir_objects::{Command, MessageId, Notice, Object};
 use weir_types::headers::Addressed;
@@ -14,7 +15,6 @@ use crate::commands::{ServerHost, durably};
 use crate::session::LocalSession;
 use crate::{Server, log, own_task};
 
-pub const COMMAND_QUEUE: Name = Name::literal("SYSTEM.ADMIN.COMMAND.QUEUE");
 const REPLIES_PER_COMMIT: usize = 100;
 
 pub async fn serve(server: Arc<Server>) -> MqResult<()> {

@@ -71,14 +71,16 @@ impl Hub {
         let epoch = Instant::now();
         let mut engine = recover_engine(name, &store, epoch, directory)?;
         engine.set_disk_full(store.is_nearly_full()?);
-        let store = Arc::new(store);
+        let (store, unwritten) = (Arc::new(store), Notify::new());
+        // Recovery may have left something to write.
+        unwritten.notify_one();
         Ok(Self {
             state: Mutex::new(State { engine, wakers: HashMap::default(), timer_due: None }),
             epoch,
             commits: GroupCommit::new(Arc::clone(&store)),
             store,
             synced: watch::Sender::new(Ticket::default()),
-            unwritten: Notify::new(),
+            unwritten,
             rescheduled: Notify::new(),
             disconnected: Notify::new(),
             requests: AtomicU64::new(0),
@@ -146,19 +148,18 @@ impl Hub {
     }
 
     /// Reads the contents that are only on disk. One that has been removed meanwhile stays `None`.
-    pub async fn read_contents(&self, mut fetches: Vec<&mut Fetch>) -> MqResult<()> {
-        fetches.retain(|fetch| fetch.content.is_none());
-        if fetches.is_empty() {
+    pub async fn read_contents(&self, fetches: Vec<&mut Fetch>) -> MqResult<()> {
+        let (bodies, places): (Vec<_>, Vec<_>) = fetches.into_iter().flat_map(Fetch::unread).unzip();
+        if bodies.is_empty() {
             return Ok(());
         }
-        let (store, bodies): (_, Vec<_>) =
-            (Arc::clone(&self.store), fetches.iter().map(|fetch| fetch.body).collect());
+        let store = Arc::clone(&self.store);
         let read = move || bodies.into_iter().map(|body| store.read(body)).collect::<io::Result<Vec<_>>>();
         let contents = tokio::task::spawn_blocking(read).await.map_err(io::Error::other).flatten();
         let contents = contents.map_err(|error| {
             Reason::RESOURCE_PROBLEM.because(format!("a message cannot be read: {error}"))
         })?;
-        fetches.into_iter().zip(contents).for_each(|(fetch, content)| fetch.content = content.map(Arc::new));
+        places.into_iter().zip(contents).for_each(|(place, content)| *place = content.map(Arc::new));
         Ok(())
     }
 }

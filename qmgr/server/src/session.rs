@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
+use tokio::task::yield_now;
 use tokio::time::timeout;
 use weir_channel::{ChannelSession, Synced};
-use weir_engine::{Caller, ConnectionId, Engine, Fetch, Fetched, Origin, Outcome, Ticket};
+use weir_engine::{Caller, ConnectionId, Content, Engine, Fetch, Fetched, Origin, Outcome, Served, Ticket};
 use weir_objects::Object;
 use weir_types::headers::Addressed;
 use weir_types::sequence::{Progress, SenderKey, SenderState, StoreId};
@@ -53,9 +54,9 @@ impl LocalSession {
         request: GetRequest,
     ) -> MqResult<(Message, Origin)> {
         self.until_durable().await;
-        let fetch = self.fetch(handle, request).await?.messages.remove(0);
-        let origin = fetch.content.as_ref().expect("it has been read").origin.clone();
-        Ok((fetch.into_got().expect("it has been read").message, origin))
+        let fetched = self.fetch(Call::Get(handle, request)).await?.1?;
+        let Content { origin, message } = fetched.messages[0].content().expect("it has been read");
+        Ok((message, origin))
     }
 
     async fn until_durable(&self) {
@@ -73,7 +74,7 @@ impl LocalSession {
         })
     }
 
-    async fn wait(&self, limit: Duration) -> MqResult<Fetched> {
+    async fn wait(&self, limit: Duration) -> MqResult<Served> {
         let served = async {
             while !self.interrupted.load(Relaxed) {
                 self.woken.notified().await;
@@ -84,45 +85,62 @@ impl LocalSession {
         };
         // A wait that runs out is told so by the engine, which may have served it just in time.
         let _ = timeout(limit, served).await;
-        match self.hub.with(|engine| engine.end_wait(self.id)).expect("the get was waiting") {
-            Err(error) if error.reason == Reason::NO_MSG_AVAILABLE && self.interrupted.load(Relaxed) => {
-                Err(Reason::CALL_INTERRUPTED.because("the wait was interrupted"))
-            }
-            ended => ended,
-        }
+        self.hub.with(|engine| engine.end_wait(self.id)).map_err(|error| self.interruption().unwrap_or(error))
     }
 
-    /// At least one message, and each with its content.
-    async fn fetch(&mut self, handle: Handle, request: GetRequest) -> MqResult<Fetched> {
-        if request.commits_first {
+    fn interruption(&self) -> Option<MqError> {
+        self.interrupted.load(Relaxed).then(|| Reason::CALL_INTERRUPTED.because("the wait was interrupted"))
+    }
+
+    /// Makes a `Get` or a `GetAny`. What it finds is at least one whole message.
+    async fn fetch(&mut self, mut call: Call) -> MqResult<Served> {
+        if matches!(&call, Call::Get(_, request) if request.commits_first) {
             self.enter(Call::Commit).0?;
             self.until_durable().await;
         }
+        let start = Instant::now();
+        let limit = *wait_of(&mut call);
         loop {
-            let mut fetched = match self.enter(Call::Get(handle, request.clone())).0? {
+            let (index, fetched) = match self.enter(call.clone()).0? {
                 Outcome::Answer(_) => unreachable!("a get fetches or waits"),
-                Outcome::Fetched(fetched) => fetched,
-                Outcome::Waiting => self.wait(request.wait).await?,
+                Outcome::Served(served) => served,
+                Outcome::Waiting => self.wait(*wait_of(&mut call)).await?,
             };
-            let read = self.hub.read_contents(fetched.messages.iter_mut().collect()).await;
-            let is_lost = fetched.messages.iter().any(|fetch| fetch.is_reserved() && fetch.content.is_none());
-            if is_lost {
-                let error = read.err().unwrap_or_else(|| {
-                    Reason::RESOURCE_PROBLEM.because("a message's body is not in the store")
-                });
-                self.hub.with(|engine| engine.fail_unit(self.id, &error));
-                return Err(error);
+            let handle = match &call {
+                Call::GetAny(gets, _) => gets[index].0,
+                Call::Get(handle, _) => *handle,
+                _ => unreachable!("it is a get"),
+            };
+            if let Some(result) = async { self.read(handle, fetched?).await }.await.transpose() {
+                return Ok((index, result));
             }
-            read?;
-            if fetched.asks_for_reports() {
-                self.hub.with(|engine| engine.report_deliveries(self.id, &mut fetched));
-            }
-            // A browsed message may have been taken while it was being read.
-            fetched.messages.retain(|fetch| fetch.content.is_some());
-            if !fetched.messages.is_empty() {
-                return Ok(fetched);
-            }
+            *wait_of(&mut call) = limit.saturating_sub(start.elapsed());
         }
+    }
+
+    /// Reads what a get has found. `None` means that the get must be made again.
+    async fn read(&self, handle: Handle, mut fetched: Fetched) -> MqResult<Option<Fetched>> {
+        if let Some(mut unjudged) = fetched.unjudged.take() {
+            self.hub.read_contents(unjudged.fetches.iter_mut().collect()).await?;
+            let verdicts = unjudged.judge();
+            self.hub.with(|engine| engine.record_verdicts(verdicts));
+            yield_now().await;
+            return Ok(None);
+        }
+        let read = self.hub.read_contents(fetched.messages.iter_mut().collect()).await;
+        if fetched.messages.iter().any(|fetch| fetch.is_reserved() && !fetch.is_read()) {
+            let error = read
+                .err()
+                .unwrap_or_else(|| Reason::RESOURCE_PROBLEM.because("a message's body is not in the store"));
+            self.hub.with(|engine| engine.fail_unit(self.id, &error));
+            return Err(error);
+        }
+        read?;
+        if fetched.needs_finishing() {
+            self.hub.with(|engine| engine.finish_get(self.id, handle, &mut fetched));
+        }
+        // A browsed message may have been taken while it was being read.
+        Ok(fetched.has_whole_message().then_some(fetched))
     }
 
     fn then_synced<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> (T, Synced) {
@@ -144,12 +162,19 @@ impl Session for LocalSession {
         if !matches!(call, Call::Put(..)) {
             self.until_durable().await;
         }
-        if let Call::Get(handle, request) = call {
-            let Fetched { messages, unconfirmed } = self.fetch(handle, request).await?;
-            return Ok(Answer::Got {
-                messages: messages.into_iter().filter_map(Fetch::into_got).collect(),
-                unconfirmed,
-            });
+        let got =
+            |fetched: Fetched| Answer::Got { messages: fetched.to_gots(), unconfirmed: fetched.unconfirmed };
+        match &call {
+            Call::Get(_, request) if !request.options.contains(GetOptions::UNLOCK) => {
+                return self.fetch(call).await?.1.map(got);
+            }
+            Call::GetAny(..) => {
+                return self
+                    .fetch(call)
+                    .await
+                    .map(|(index, fetched)| Answer::GotAny(index, fetched.map(got).into()));
+            }
+            _ => {}
         }
         let (outcome, is_backlogged) = self.enter(call);
         if is_answered || is_backlogged {
@@ -157,8 +182,15 @@ impl Session for LocalSession {
         }
         match outcome? {
             Outcome::Answer(answer) => Ok(answer),
-            Outcome::Fetched(_) | Outcome::Waiting => unreachable!("only a get fetches or waits"),
+            Outcome::Served(_) | Outcome::Waiting => unreachable!("only a get fetches or waits"),
         }
+    }
+}
+
+fn wait_of(call: &mut Call) -> &mut Duration {
+    match call {
+        Call::Get(_, GetRequest { wait, .. }) | Call::GetAny(_, wait) => wait,
+        _ => unreachable!("it is a get"),
     }
 }
 
@@ -166,7 +198,7 @@ struct WaitGuard<'a>(&'a LocalSession);
 
 impl Drop for WaitGuard<'_> {
     fn drop(&mut self) {
-        self.0.hub.with(|engine| engine.end_wait(self.0.id));
+        let _ = self.0.hub.with(|engine| engine.end_wait(self.0.id));
     }
 }
 
@@ -223,11 +255,7 @@ impl ChannelSession for LocalSession {
             self.hub.with(|engine| engine.in_doubt_messages(channel).take(count_max).collect());
         // The list is only for a log line, so one that cannot be read is left out of it.
         let _ = self.hub.read_contents(fetches.iter_mut().collect()).await;
-        fetches
-            .into_iter()
-            .filter_map(Fetch::into_got)
-            .map(|got| got.message.descriptor.correlation_id)
-            .collect()
+        fetches.iter().filter_map(Fetch::descriptor).map(|descriptor| descriptor.correlation_id).collect()
     }
 
     fn settle(&mut self, channel: Name, delivered: u64, next: SenderState) {

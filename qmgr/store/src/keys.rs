@@ -16,7 +16,7 @@ pub const BODY: u8 = b'z';
 
 pub fn of_record(record: &Record, key: &mut Vec<u8>) {
     match record {
-        Record::Object(object, _) => named(OBJECT, &object.key(), key),
+        Record::Object(object, _) | Record::Subscription(object, _) => named(OBJECT, &object.key(), key),
         Record::Entry(queue, position, _) => entry(*queue, *position, key),
         Record::BackoutCount(queue, position, _) => backout_count(*queue, *position, key),
         Record::Sender(channel, _) => named(SENDER, channel, key),

@@ -192,6 +192,7 @@ impl Encoder {
                     batch.put(keys::of_body(STAGED, id), []);
                 }
             }
+            Write::Stage(id) => batch.put(keys::of_body(STAGED, id), []),
             Write::Unstage(id) => batch.single_delete(keys::of_body(STAGED, id)),
             Write::RemoveBody(id) => batch.single_delete(keys::of_body(BODY, id)),
         }

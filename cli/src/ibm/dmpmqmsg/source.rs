@@ -16,8 +16,10 @@ use super::reader::Reader;
 use super::selection::Selection;
 
 const MESSAGES_PER_GET_MAX: u64 = 1000;
-const TAKE: GetOptions = GetOptions::SYNCPOINT.union(GetOptions::FAIL_IF_QUIESCING);
-const BROWSE: GetOptions = GetOptions::BROWSE_NEXT.union(GetOptions::FAIL_IF_QUIESCING);
+/// Properties travel in the data, whatever PROPCTL would do with them.
+const WHOLE: GetOptions = GetOptions::PROPERTIES_FORCE_MQRFH2.union(GetOptions::FAIL_IF_QUIESCING);
+const TAKE: GetOptions = GetOptions::SYNCPOINT.union(WHOLE);
+const BROWSE: GetOptions = GetOptions::BROWSE_NEXT.union(WHOLE);
 
 pub enum Source {
     Queue(Box<Queue>),

@@ -155,10 +155,6 @@ impl Chain {
         Ok(())
     }
 
-    pub fn data(&self) -> Description {
-        self.data
-    }
-
     /// The length of the chain without its properties.
     pub fn bare_length(&self) -> usize {
         self.leading.iter().chain(&self.others).map(|header| header.bytes.len()).sum()

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{self, Chain};
 use super::{Properties, name};
-use crate::{Descriptor, Message, MqResult};
+use crate::{Message, MqResult};
 
 /// A program from before there were properties knows these folders.
 const COMPATIBLE_FOLDERS: [&str; 4] = ["mcd", "jms", "usr", "mqext"];
@@ -92,13 +92,10 @@ impl Message {
         Self { descriptor, body: headers.into(), properties }.followed_by(data)
     }
 
-    /// The length of the MQ headers at the front of the data, and a descriptor of what follows them.
-    pub fn after_headers(&self) -> (usize, Descriptor) {
+    /// The length of the MQ headers at the front of the data.
+    pub fn headers_length(&self) -> usize {
         let chain = Chain::read(&self.descriptor, &self.body);
-        let chain = chain.unwrap_or_else(|_| Chain::leading(&self.descriptor, &self.body));
-        let mut descriptor = self.descriptor;
-        chain.data().put_in(&mut descriptor);
-        (chain.length, descriptor)
+        chain.unwrap_or_else(|_| Chain::leading(&self.descriptor, &self.body)).length
     }
 
     /// The message with more data at its end.
