@@ -8,7 +8,7 @@ use weir_client::{Home, Name};
 use weir_server::{Folder, Stop};
 
 use crate::remote::Reaching;
-use crate::{events, explain, ibm, lifecycle, messages, mqsc, security, trigger_monitor};
+use crate::{events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor};
 
 /// An MQSeries-style queue manager. Queue managers live in $WEIR_HOME.
 #[derive(Parser)]
@@ -72,6 +72,10 @@ pub enum Weir {
     Get(Reaching<messages::Read>),
     /// Print messages and leave them on their queue
     Browse(Reaching<messages::Read>),
+    /// Publish on a topic: the arguments, or else each line of standard input
+    Publish(Reaching<topics::Publish>),
+    /// Subscribe to a topic, and print each publication as it comes
+    Subscribe(Reaching<topics::Subscriber>),
     /// Start the programs that trigger messages call for
     TriggerMonitor(Reaching<trigger_monitor::Arguments>),
     /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
@@ -138,6 +142,8 @@ impl Weir {
             Self::Put(put) => put.run(messages::Put::run)?,
             Self::Get(read) => read.run(|read, connector| read.get(connector))?,
             Self::Browse(read) => read.run(|read, connector| read.browse(connector))?,
+            Self::Publish(publish) => publish.run(topics::Publish::run)?,
+            Self::Subscribe(subscriber) => subscriber.run(topics::Subscriber::run)?,
             Self::TriggerMonitor(monitor) => {
                 return monitor.run(|monitor, connector| {
                     Ok(trigger_monitor::run(connector, &monitor.qmgr, monitor.initiation_queue))

@@ -13,6 +13,7 @@ mod mqsc;
 mod password;
 mod remote;
 mod security;
+mod topics;
 mod trigger_monitor;
 
 use std::io::{self, Write};

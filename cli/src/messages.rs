@@ -1,4 +1,4 @@
-//! `weir put`, `weir get` and `weir browse`.
+//! `weir put`, `weir get` and `weir browse`, and the parts that `publish` and `subscribe` share with them.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read as _, Write};
@@ -8,9 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use clap::Args;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use weir_client::properties::name;
 use weir_client::{
     Connection, Connector, Descriptor, GetOptions, GetRequest, Got, Id, MESSAGE_BYTES_MAX, Message, Name,
-    Object, OpenOptions, PutOptions, Reason, Target, format, persistence,
+    Object, OpenOptions, PropertyValue, PutOptions, Reason, Target, format, persistence,
 };
 
 const MESSAGES_PER_COMMIT: u32 = 100;
@@ -20,13 +21,23 @@ const MESSAGES_PER_COMMIT: u32 = 100;
 pub struct Put {
     qmgr: String,
     queue: Name,
-    messages: Vec<String>,
-    /// Put this file as one message, byte for byte
-    #[arg(long, short, conflicts_with = "messages")]
-    file: Option<PathBuf>,
     /// The queue manager that has the queue, if it is another
     #[arg(long, value_name = "QMGR")]
     at: Option<Name>,
+    #[command(flatten)]
+    contents: Contents,
+}
+
+/// The messages to put or publish.
+#[derive(Args)]
+pub struct Contents {
+    messages: Vec<String>,
+    /// Send this file as one message, byte for byte
+    #[arg(long, short, conflicts_with = "messages")]
+    file: Option<PathBuf>,
+    /// A number, true or false, or else text; in single quotes it is always text. May be repeated
+    #[arg(long = "property", value_name = "NAME=VALUE", value_parser = property)]
+    properties: Vec<(String, PropertyValue)>,
     #[arg(long, value_parser = clap::value_parser!(i32).range(0..=9))]
     priority: Option<i32>,
     /// Whether it outlasts a restart [default: the queue's DEFPSIST]
@@ -47,9 +58,6 @@ pub struct Put {
 pub struct Read {
     qmgr: String,
     queue: Name,
-    /// Stop after this many, and fail if there are fewer [default: all that are there]
-    #[arg(long, short = 'n')]
-    count: Option<u64>,
     /// Wait this long for each message; `inf` has no end
     #[arg(long, short, value_name = "SECONDS", value_parser = seconds, default_value = "0")]
     wait: Duration,
@@ -59,15 +67,42 @@ pub struct Read {
     /// Only messages with this id: up to 24 bytes of text, or 48 hexadecimal digits
     #[arg(long, value_parser = id)]
     correlation_id: Option<Id>,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+/// Which messages to print, and how.
+#[derive(Args)]
+pub struct Printing {
+    /// Only messages that match, such as "region = 'north' AND total > 100"
+    #[arg(long, short, default_value = "", hide_default_value = true)]
+    pub selector: String,
+    /// Stop after this many, and fail if there are fewer
+    #[arg(long, short = 'n')]
+    count: Option<u64>,
     /// Add no newline after each body
     #[arg(long)]
     raw: bool,
-    /// Print each descriptor before its body
+    /// Print each descriptor, and any properties, before its body
     #[arg(long, short, conflicts_with = "raw")]
     verbose: bool,
 }
 
-fn seconds(text: &str) -> anyhow::Result<Duration> {
+fn property(text: &str) -> anyhow::Result<(String, PropertyValue)> {
+    let (name, text) = text.split_once('=').context("a property is NAME=VALUE")?;
+    name::check_settable(name)?;
+    let quoted = text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+    // Only what reads back the same is a number, so that 007 stays as it was written.
+    let integer =
+        text.parse().ok().filter(|number: &i64| number.to_string() == text).map(PropertyValue::Int64);
+    let is_decimal = text.contains('.')
+        && text.trim_start_matches('-').bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.'));
+    let decimal = text.parse().ok().filter(|_| is_decimal).map(PropertyValue::Float64);
+    let typed = integer.or(decimal).or(text.parse().ok().map(PropertyValue::Boolean));
+    Ok((name.into(), typed.unwrap_or_else(|| quoted.unwrap_or(text).into())))
+}
+
+pub fn seconds(text: &str) -> anyhow::Result<Duration> {
     let seconds: f64 = text.parse()?;
     Ok(if seconds == f64::INFINITY { Duration::MAX } else { Duration::try_from_secs_f64(seconds)? })
 }
@@ -81,9 +116,17 @@ impl Put {
     pub fn run(self, connector: &Connector) -> anyhow::Result<()> {
         let connection = connector.to(&self.qmgr).connect()?;
         let target = Target::queue_at(self.queue, self.at.unwrap_or_default());
+        self.contents.send(connection, target, PutOptions::empty())
+    }
+}
+
+impl Contents {
+    pub fn send(self, connection: Connection, target: Target, options: PutOptions) -> anyhow::Result<()> {
         let queue = connection.open_target(target, OpenOptions::OUTPUT | OpenOptions::FAIL_IF_QUIESCING)?;
-        let mut putter =
-            Putter { connection, queue, descriptor: self.descriptor(), committed: 0, uncommitted: 0 };
+        let mut blank = Message::described(self.descriptor(), "");
+        self.properties.into_iter().try_for_each(|(name, value)| blank.properties.set(&name, value))?;
+        let options = options | PutOptions::SYNCPOINT | PutOptions::FAIL_IF_QUIESCING;
+        let mut putter = Putter { connection, queue, blank, options, committed: 0, uncommitted: 0 };
         let put = match &self.file {
             Some(path) => {
                 let mut body = Vec::new();
@@ -120,7 +163,9 @@ impl Put {
 struct Putter {
     connection: Connection,
     queue: Object,
-    descriptor: Descriptor,
+    /// All but the body.
+    blank: Message,
+    options: PutOptions,
     committed: u64,
     uncommitted: u32,
 }
@@ -152,14 +197,15 @@ impl Putter {
             body.len() <= MESSAGE_BYTES_MAX,
             Reason::DATA_LENGTH_ERROR.because("a message has at most 100 MiB")
         );
-        let mut message = Message::described(self.descriptor, body);
-        let options = PutOptions::SYNCPOINT | PutOptions::FAIL_IF_QUIESCING;
+        let (mut message, options) = (Message { body: body.into(), ..self.blank.clone() }, self.options);
         let mut put = self.queue.put_with(&mut message, options);
         // Our own uncommitted messages may be what is in the way.
-        if put
-            .as_ref()
-            .is_err_and(|error| matches!(error.reason, Reason::SYNCPOINT_LIMIT_REACHED | Reason::Q_FULL))
-        {
+        if put.as_ref().is_err_and(|error| {
+            matches!(
+                error.reason,
+                Reason::SYNCPOINT_LIMIT_REACHED | Reason::Q_FULL | Reason::PUBLICATION_FAILURE
+            )
+        }) {
             self.commit()?;
             put = self.queue.put_with(&mut message, options);
         }
@@ -191,13 +237,30 @@ impl Read {
 
     fn print(&self, connector: &Connector, open: OpenOptions, get: GetOptions) -> anyhow::Result<()> {
         let connection = connector.to(&self.qmgr).connect()?;
-        let queue =
-            connection.open_target(Target::queue(self.queue), open | OpenOptions::FAIL_IF_QUIESCING)?;
+        let queue = connection.open_target(
+            Target::selection(self.queue, &self.printing.selector),
+            open | OpenOptions::FAIL_IF_QUIESCING,
+        )?;
         let request = GetRequest::new(get | GetOptions::FAIL_IF_QUIESCING)
             .wait(self.wait)
             .message_id(self.message_id.unwrap_or_default())
             .correlation_id(self.correlation_id.unwrap_or_default());
-        let mut out = BufWriter::new(io::stdout().lock());
+        self.printing.print(&connection, &queue, request, |_, _| Ok(()))?;
+        drop(queue);
+        Ok(connection.disconnect()?)
+    }
+}
+
+impl Printing {
+    /// `heading` writes what goes before each body.
+    pub fn print(
+        &self,
+        connection: &Connection,
+        queue: &Object,
+        request: GetRequest,
+        heading: impl Fn(&mut dyn Write, &Got) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let (mut out, request) = (BufWriter::new(io::stdout().lock()), request.with_properties());
         let mut left = self.count.unwrap_or(u64::MAX);
         while left > 0 {
             let messages = match (
@@ -211,16 +274,20 @@ impl Read {
                 (messages, _) => messages?,
             };
             left -= messages.len() as u64;
-            messages.iter().try_for_each(|got| self.write(&mut out, got))?;
+            messages.iter().try_for_each(|got| self.write(&mut out, got, &heading))?;
             // Only what has been written out may leave the queue.
             out.flush()?;
             connection.commit()?;
         }
-        drop(queue);
-        Ok(connection.disconnect()?)
+        Ok(())
     }
 
-    fn write(&self, out: &mut impl Write, got: &Got) -> io::Result<()> {
+    fn write(
+        &self,
+        out: &mut impl Write,
+        got: &Got,
+        heading: impl Fn(&mut dyn Write, &Got) -> io::Result<()>,
+    ) -> io::Result<()> {
         if self.verbose {
             let Descriptor {
                 message_id,
@@ -246,7 +313,11 @@ impl Read {
                 "Put by {user:?} with {:?} on {:?} at {:?} UTC",
                 put.application, put.date, put.time
             )?;
+            for (full, property) in got.message.properties.iter() {
+                writeln!(out, "Property {} {:?}", name::short(full), property.value)?;
+            }
         }
+        heading(out, got)?;
         out.write_all(&got.message.body)?;
         if self.raw { Ok(()) } else { out.write_all(b"\n") }
     }

@@ -30,6 +30,8 @@ pub struct GetRequest {
     /// Commits the unit of work first, which saves a consumer a round trip. The commit has
     /// succeeded unless the error is BACKED_OUT or CONNECTION_BROKEN.
     pub commits_first: bool,
+    /// A client may lose what it reads ahead, so a persistent message comes only by itself.
+    pub reads_ahead: bool,
     pub reader: Reader,
     /// The caller's MQMD is of version 1, so group and segment fields come as an MQMDE in the data.
     pub has_short_descriptor: bool,
@@ -56,6 +58,7 @@ impl GetRequest {
             bytes_max: u32::MAX,
             count_max: 1,
             commits_first: false,
+            reads_ahead: false,
             reader: Reader::DataOnly,
             has_short_descriptor: false,
         }

@@ -235,8 +235,9 @@ impl Engine {
         let Some(position) = found else { return Ok(false) };
         let mut choice = self.choose(get, position)?;
         let (removal, is_left) = (get.removal(&choice), choice.presentation.is_left());
+        let comes_alone = is_left || choice.persistent && get.request.reads_ahead;
         match removal {
-            Removal::None if is_left && !is_first => return Ok(false),
+            _ if comes_alone && !is_first => return Ok(false),
             Removal::None if is_left => {}
             Removal::None => self.browse(get, &choice),
             Removal::InSyncpoint | Removal::OutsideSyncpoint => self.remove(get, &mut choice)?,
@@ -245,7 +246,7 @@ impl Engine {
         get.bytes += size_of::<Got>() + presentation.length.min(presentation.bytes_max) as usize;
         first.presentation = Some(presentation);
         get.fetched.messages.extend([first].into_iter().chain(segments).map(|fetch| fetch.removed(removal)));
-        Ok(!is_left)
+        Ok(!comes_alone)
     }
 
     fn choose(&self, get: &Get, position: Position) -> MqResult<Choice> {
