@@ -1,6 +1,7 @@
 //! End-to-end cases: the real program, RocksDB and TLS, through the interfaces that users call.
 
 mod channels;
+mod client;
 mod command_server;
 mod control;
 mod crashes;
@@ -13,6 +14,7 @@ mod mqsc;
 mod names;
 mod operations;
 mod project;
+mod reconnection;
 mod reports;
 mod security;
 mod syncpoint;

@@ -9,7 +9,7 @@ use weir_types::{
     Target,
 };
 
-use crate::{ClientSession, Connector, Interrupter, Object};
+use crate::{ClientSession, Connector, Interrupter, Object, UnitOfWork};
 
 /// Calls on one connection run one at a time. If it and its objects are dropped without
 /// `disconnect`, the unit of work is backed out.
@@ -61,6 +61,11 @@ impl Connection {
     ) -> MqResult<Option<Reason>> {
         let target = PutTarget::queue_at(object_name(queue)?, object_name(qmgr)?);
         block_on(self.0.lock().put(target, message, options))
+    }
+
+    /// What is put and got through it takes effect at its `commit`, or not at all.
+    pub fn unit_of_work(&mut self) -> UnitOfWork<'_> {
+        UnitOfWork::new(self)
     }
 
     pub fn commit(&self) -> MqResult<()> {

@@ -1,7 +1,9 @@
 //! Where and how to connect.
 
+use std::fmt;
 use std::io::ErrorKind;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::time::Duration;
 
 use weir_types::{MqResult, Name, Reason};
@@ -10,6 +12,8 @@ use weir_wire::{ClientChannel, ClientHello, Connect, Credentials, Home, Reconnec
 use crate::link::Link;
 use crate::socket::Socket;
 use crate::{ClientSession, Connection, Transport, channels, dial};
+
+const RECONNECT_TIME_MAX: Duration = Duration::from_secs(1800);
 
 /// Where and how to connect.
 ///
@@ -32,6 +36,17 @@ pub struct Connector {
     pub(crate) certificate_label: Option<String>,
     application: Option<String>,
     pub(crate) reconnect: Option<Reconnect>,
+    reconnect_time_max: Option<Duration>,
+    on_reconnect: Option<Listener>,
+}
+
+#[derive(Clone)]
+struct Listener(Arc<dyn Fn(Reason) + Send + Sync>);
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Listener")
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,13 +116,32 @@ impl Connector {
         Self { reconnect: Some(reconnect), ..self }
     }
 
+    /// How long a call goes on trying to reconnect. The default is half an hour.
+    pub fn reconnect_for(self, time: Duration) -> Self {
+        Self { reconnect_time_max: Some(time), ..self }
+    }
+
+    /// `listener` hears RECONNECTING, and then RECONNECTED or RECONNECT_FAILED, within the call that met
+    /// the break. It must make no call on the connection.
+    pub fn on_reconnect(self, listener: impl Fn(Reason) + Send + Sync + 'static) -> Self {
+        Self { on_reconnect: Some(Listener(Arc::new(listener))), ..self }
+    }
+
+    pub(crate) fn reconnect_time_max(&self) -> Duration {
+        self.reconnect_time_max.unwrap_or(RECONNECT_TIME_MAX)
+    }
+
+    pub(crate) fn tell(&self, event: Reason) {
+        self.on_reconnect.iter().for_each(|listener| listener.0(event));
+    }
+
     pub fn connect(&self) -> MqResult<Connection> {
         self.session().map(Connection::new)
     }
 
     /// The bare `Session` beneath a `Connection`.
     pub fn session(&self) -> MqResult<ClientSession> {
-        self.link().map(ClientSession::new)
+        self.link().map(|link| ClientSession::new(self, link))
     }
 
     pub(crate) fn link(&self) -> MqResult<Link> {
@@ -146,7 +180,7 @@ impl Connector {
         let answer: MqResult<Welcome> = transport.greet(&self.greeting(None)).map_err(|error| {
             Reason::CONNECTION_BROKEN.because(format!("the connection to {qmgr} broke: {error}"))
         })?;
-        Ok(Link::new(transport, answer?, Reconnect::No))
+        Ok(Link::new(transport, answer?, self.reconnect.unwrap_or_default()))
     }
 
     pub(crate) fn greeting(&self, client: Option<ClientHello>) -> Connect {

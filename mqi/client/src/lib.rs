@@ -1,4 +1,4 @@
-//! The blocking Rust client of the Weir queue manager.
+//! The Rust client of the Weir queue manager. This is the blocking form, and [`asynchronous`] the other.
 //!
 //! ```no_run
 //! use weir_client::{Connection, GetRequest, Message, OpenOptions};
@@ -11,16 +11,21 @@
 //! # Ok::<(), weir_client::MqError>(())
 //! ```
 
+pub mod asynchronous;
 mod channels;
 mod connection;
 mod connector;
 mod dial;
+mod handles;
 mod link;
 mod object;
+mod read_ahead;
+mod reconnection;
 mod session;
 mod socket;
 mod subscription;
 mod transport;
+mod unit_of_work;
 
 pub use connection::Connection;
 pub use connector::{Binding, Connector};
@@ -29,5 +34,6 @@ pub use session::ClientSession;
 pub use socket::Interrupter;
 pub use subscription::Subscription;
 pub use transport::Transport;
+pub use unit_of_work::UnitOfWork;
 pub use weir_types::*;
 pub use weir_wire::{ClientChannel, Home, Reconnect};

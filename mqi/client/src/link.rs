@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use bytes::Bytes;
-use weir_types::{Answer, Call, MqError, MqResult, Reason};
+use weir_types::{Answer, Call, GetRequest, MqError, MqResult, Reason};
 use weir_wire::{FrameError, Reconnect, Request, Response, Welcome};
 
 use crate::{Interrupter, Transport};
@@ -25,30 +25,37 @@ impl Link {
         Self { welcome, reconnect, transport: Some(transport) }
     }
 
-    pub fn call(&mut self, call: Call, interrupter: Option<&Interrupter>) -> MqResult<Answer> {
+    pub fn call(&mut self, call: &Call, interrupter: Option<&Interrupter>) -> MqResult<Answer> {
         let limit = self.welcome.message_bytes_max;
-        if let Call::Put(_, message, ..) = &call
+        if let Call::Put(_, message, _) | Call::Distribute(_, message, _) = call
             && message.body.len() > limit as usize
         {
             let length = message.body.len();
             return Err(Reason::DATA_LENGTH_ERROR
                 .because(format!("a message of {length} bytes is over the channel's MAXMSGL({limit})")));
         }
-        let (is_answered, waits) =
-            (call.is_answered(), matches!(&call, Call::Get(_, request) if !request.wait.is_zero()));
+        let waits = match call {
+            Call::Get(_, GetRequest { wait, .. }) | Call::GetAny(_, wait) => !wait.is_zero(),
+            _ => false,
+        };
         let queued = self.queue(&Request::Call(call))?;
-        if !is_answered {
-            return if queued < SEND_AHEAD_BYTES {
-                Ok(())
-            } else {
-                self.guarded(|transport| Ok(transport.flush()?))
-            }
-            .map(|()| Answer::Done);
+        if !call.is_answered() {
+            return if queued < SEND_AHEAD_BYTES { Ok(()) } else { self.send_queued() }
+                .map(|()| Answer::Done);
         }
         match self.guarded(|transport| response(transport, interrupter.filter(|_| waits)))? {
             Response::Call(answer) => answer,
             _ => Err(out_of_step()),
         }
+    }
+
+    pub fn send_queued(&mut self) -> MqResult<()> {
+        self.guarded(|transport| Ok(transport.flush()?))
+    }
+
+    /// Whether it is known to be over, so that a call made now would surely not arrive.
+    pub fn has_ended(&self) -> bool {
+        self.transport.as_ref().is_none_or(|transport| transport.socket.has_ended())
     }
 
     pub fn administer(&mut self, commands: Vec<Bytes>) -> MqResult<Vec<Vec<Bytes>>> {
@@ -67,7 +74,7 @@ impl Link {
     }
 
     /// Gives how much now waits to be sent.
-    fn queue(&mut self, request: &Request) -> MqResult<usize> {
+    fn queue(&mut self, request: &Request<&Call>) -> MqResult<usize> {
         let transport = self.transport.as_mut().ok_or_else(already_broken)?;
         transport.queue(request).map_err(|error| Reason::DATA_LENGTH_ERROR.because(error.to_string()))?;
         Ok(transport.queued_bytes())
@@ -85,6 +92,13 @@ impl Link {
     }
 }
 
+impl Drop for Link {
+    /// Asynchronous puts were meant to go, whether or not anyone waits for them.
+    fn drop(&mut self) {
+        let _broken = self.send_queued();
+    }
+}
+
 fn response(transport: &mut Transport, interrupter: Option<&Interrupter>) -> Result<Response, FrameError> {
     transport.socket.interrupter = interrupter.cloned();
     loop {
@@ -92,7 +106,7 @@ fn response(transport: &mut Transport, interrupter: Option<&Interrupter>) -> Res
         match transport.receive() {
             Ok(Response::Heartbeat) => {}
             Err(FrameError::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
-                transport.queue(&Request::Interrupt)?
+                transport.queue(&Request::<&Call>::Interrupt)?
             }
             response => return response,
         }
@@ -103,6 +117,6 @@ fn already_broken() -> MqError {
     Reason::CONNECTION_BROKEN.because("the connection has already broken")
 }
 
-fn out_of_step() -> MqError {
+pub(crate) fn out_of_step() -> MqError {
     Reason::UNEXPECTED_ERROR.because("the queue manager answered a different request")
 }

@@ -9,12 +9,12 @@ use weir_types::{
     PutTarget, Reason, Session,
 };
 
-use crate::ClientSession;
+use crate::{ClientSession, Connection};
 
 /// Closes when dropped.
 pub struct Object {
-    session: Arc<Mutex<ClientSession>>,
-    opened: Opened,
+    pub(crate) session: Arc<Mutex<ClientSession>>,
+    pub(crate) opened: Opened,
     closed: bool,
 }
 
@@ -48,6 +48,36 @@ impl Object {
         block_on(self.session.lock().put(PutTarget::Handle(self.opened.handle), message, options))
     }
 
+    /// Puts them outside syncpoint with one wait for them all, and reports the first that failed.
+    pub fn put_many(&self, messages: impl IntoIterator<Item = Message>) -> MqResult<()> {
+        self.send_all(messages, PutOptions::empty())?;
+        block_on(self.session.lock().call(Call::Flush)).map(drop)
+    }
+
+    pub(crate) fn send_all(
+        &self,
+        messages: impl IntoIterator<Item = Message>,
+        options: PutOptions,
+    ) -> MqResult<()> {
+        messages.into_iter().try_for_each(|mut message| {
+            self.put_with(&mut message, options | PutOptions::ASYNC_RESPONSE).map(drop)
+        })
+    }
+
+    pub(crate) fn check_is_of(&self, connection: &Connection) -> MqResult<&Self> {
+        Some(self)
+            .filter(|_| Arc::ptr_eq(&self.session, &connection.0))
+            .ok_or(Reason::HOBJ_ERROR.because("the object is another connection's"))
+    }
+
+    /// Gets one message after another. It ends when none comes within the request's wait, or after an error.
+    pub fn messages(&self, request: GetRequest) -> impl Iterator<Item = MqResult<Got>> {
+        let mut has_ended = false;
+        std::iter::from_fn(move || {
+            (!has_ended).then(|| next_of_stream(self.get(request.clone()), &mut has_ended))?
+        })
+    }
+
     pub fn get(&self, request: GetRequest) -> MqResult<Got> {
         block_on(self.session.lock().get(self.opened.handle, request))
     }
@@ -71,6 +101,12 @@ impl Object {
     pub fn close(&mut self, options: CloseOptions) -> MqResult<Option<Reason>> {
         block_on(self.session.lock().close(self.opened.handle, options)).inspect(|_| self.closed = true)
     }
+}
+
+/// A message that is too long stays on its queue, and would come for ever.
+pub(crate) fn next_of_stream(got: MqResult<Got>, has_ended: &mut bool) -> Option<MqResult<Got>> {
+    *has_ended = !got.as_ref().is_ok_and(|got| got.warning != Some(Reason::TRUNCATED_MSG_FAILED));
+    Some(got).filter(|got| !got.as_ref().is_err_and(|error| error.reason == Reason::NO_MSG_AVAILABLE))
 }
 
 impl Drop for Object {

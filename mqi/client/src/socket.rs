@@ -28,8 +28,8 @@ impl Interrupter {
         let _ = rustix::io::write(&self.0, &1u64.to_ne_bytes());
     }
 
-    /// Whether there has been an interrupt since this was last asked.
-    pub(crate) fn take(&self) -> bool {
+    /// Withdraws an interrupt that has ended no wait, and says whether there was one.
+    pub fn clear(&self) -> bool {
         rustix::io::read(&self.0, &mut [0; 8]).is_ok()
     }
 }
@@ -60,6 +60,12 @@ impl Socket {
     pub fn read_some(&mut self) -> io::Result<&[u8]> {
         self.fill()?;
         Ok(&self.chunk[std::mem::take(&mut self.unread)])
+    }
+
+    /// Whether the other end has closed it, or it has failed. This does not wait.
+    pub fn has_ended(&self) -> bool {
+        let mut watched = [PollFd::new(&self.socket, PollFlags::RDHUP)];
+        poll(&mut watched, Some(&Timespec::default())).is_ok_and(|ready| ready > 0)
     }
 
     fn fill(&mut self) -> io::Result<()> {
@@ -103,7 +109,7 @@ impl Socket {
                 format!("nothing came for {} seconds", self.silence_max.as_secs()),
             ));
         }
-        if watched[0].revents().is_empty() && interrupter.is_some_and(Interrupter::take) {
+        if watched[0].revents().is_empty() && interrupter.is_some_and(Interrupter::clear) {
             return Err(ErrorKind::WouldBlock.into());
         }
         Ok(())

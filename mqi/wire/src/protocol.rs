@@ -69,9 +69,9 @@ pub fn silence_max(heartbeat_seconds: u32) -> Duration {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "a call is the common case")]
-pub enum Request {
-    Call(Call),
+pub enum Request<C = Call> {
+    /// A sender may lend its call.
+    Call(C),
     /// Encoded administration commands. They run in order and share a sync.
     Commands(Vec<Bytes>),
     /// Ends the wait of the get before it, if that is still waiting. It has no answer of its own.

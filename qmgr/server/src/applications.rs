@@ -15,7 +15,7 @@ use tokio_util::codec::Framed;
 use weir_engine::{Caller, ConnectionId, Origin};
 use weir_objects::{MessageId, Notice};
 use weir_security::admission::Password;
-use weir_types::{Answer, Call, GetOptions, MqResult, Reason, Session, Text};
+use weir_types::{Answer, Call, GetOptions, GetRequest, MqResult, Reason, Session, Text};
 use weir_wire::{Codec, FrameError, Request, Response, Welcome};
 
 use crate::admitting::{Applicant, Stream};
@@ -152,16 +152,13 @@ impl<S: Stream> Connection<S> {
 
     async fn call(&mut self, mut call: Call) -> Result<(), FrameError> {
         let (is_answered, limit) = (call.is_answered(), self.peer.limits.message_bytes_max);
-        let is_cut_short = fit_to_channel(&mut call, limit)?;
+        let cut_short = fit_to_channel(&mut call, limit)?;
         let interrupter = call.may_wait().then(|| self.session.interrupter());
         let mut answer = self.peer.attend(self.session.call(call), interrupter).await?;
-        if let Ok(Answer::Got { messages, .. }) = &answer
-            && let Some(got) = messages.first().filter(|got| is_cut_short && got.length > limit)
-        {
-            answer = Err(Reason::DATA_LENGTH_ERROR.because(format!(
-                "a message of {} bytes is over the channel's MAXMSGL({limit})",
-                got.length
-            )));
+        match &mut answer {
+            Ok(Answer::GotAny(index, answer)) if cut_short.contains(index) => refuse_if_over(answer, limit),
+            Ok(Answer::Got { .. }) if !cut_short.is_empty() => refuse_if_over(&mut answer, limit),
+            _ => {}
         }
         if let Err(error) = &answer
             && !matches!(error.reason, Reason::NO_MSG_AVAILABLE | Reason::CALL_INTERRUPTED)
@@ -186,19 +183,37 @@ impl<S: Stream> Connection<S> {
     }
 }
 
-/// Returns whether a get's buffer was cut to the limit, in which case a longer message stays on its queue.
-fn fit_to_channel(call: &mut Call, limit: u32) -> Result<bool, FrameError> {
-    match call {
-        // The client library refuses these itself.
-        Call::Put(_, message, ..) if message.body.len() > limit as usize => {
-            Err(FrameError::TooLong { length: message.body.len(), limit: limit as usize })
-        }
-        Call::Get(_, request) if request.bytes_max > limit => {
+/// Cuts each get's buffer to the limit, so that a longer message stays on its queue, and says which were cut.
+fn fit_to_channel(call: &mut Call, limit: u32) -> Result<Vec<usize>, FrameError> {
+    let cut = |request: &mut GetRequest| {
+        let is_over = request.bytes_max > limit;
+        if is_over {
             (request.bytes_max, request.options) =
                 (limit, request.options - GetOptions::ACCEPT_TRUNCATED_MSG);
-            Ok(true)
         }
-        _ => Ok(false),
+        is_over
+    };
+    Ok(match call {
+        // The client library refuses these itself.
+        Call::Put(_, message, _) | Call::Distribute(_, message, _) if message.body.len() > limit as usize => {
+            return Err(FrameError::TooLong { length: message.body.len(), limit: limit as usize });
+        }
+        Call::Get(_, request) => cut(request).then_some(0).into_iter().collect(),
+        Call::GetAny(gets, _) => gets
+            .iter_mut()
+            .enumerate()
+            .filter_map(|(index, (_, request))| cut(request).then_some(index))
+            .collect(),
+        _ => Vec::new(),
+    })
+}
+
+fn refuse_if_over(answer: &mut MqResult<Answer>, limit: u32) {
+    if let Ok(Answer::Got { messages, .. }) = answer
+        && let Some(got) = messages.first().filter(|got| got.length > limit)
+    {
+        *answer = Err(Reason::DATA_LENGTH_ERROR
+            .because(format!("a message of {} bytes is over the channel's MAXMSGL({limit})", got.length)));
     }
 }
 

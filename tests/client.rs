@@ -1,0 +1,102 @@
+//! The Rust client's own conveniences: units of work, batches, streams, read-ahead and async.
+
+use std::time::Duration;
+
+use futures_util::{FutureExt, StreamExt};
+use weir_client::*;
+
+use crate::*;
+
+fn numbered(count: u32) -> impl Iterator<Item = Message> {
+    (0..count).map(|number| text(&number.to_string()))
+}
+
+fn block_on(test: impl Future<Output = MqResult<()>>) {
+    tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(test).unwrap();
+}
+
+#[test]
+fn a_unit_of_work_backs_out_unless_it_is_committed() {
+    let (qmgr, mut connection) = connected("DEFINE QLOCAL(Q) MAXDEPTH(5)");
+    let (queue, foreign) = (connection.open("Q", ANY_USE).unwrap(), qmgr.connect().open("Q", OUTPUT).unwrap());
+    queue.put_many(numbered(3)).unwrap();
+    let unit = connection.unit_of_work();
+    assert_eq!(unit.get_many(&queue, now(), 2).unwrap().len(), 2);
+    unit.put(&queue, &mut text("dropped")).unwrap();
+    assert_eq!(reason(unit.put(&foreign, &mut text("elsewhere"))), 2019);
+    drop(unit);
+    let unit = connection.unit_of_work();
+    unit.put_many(&queue, numbered(3)).unwrap();
+    assert_eq!(reason(unit.commit()), 2003);
+    let unit = connection.unit_of_work();
+    assert_eq!(body(&unit.get(&queue, now()).unwrap()), "0");
+    unit.commit().unwrap();
+    assert_eq!(queue.messages(now()).map(|got| body(&got.unwrap())).collect::<Vec<_>>(), ["1", "2"]);
+    assert_eq!((reason(queue.put_many(numbered(6))), qmgr.depth("Q")), (2053, 5));
+    assert_eq!(queue.messages(now().bytes_max(0)).count(), 1);
+}
+
+#[test]
+fn read_ahead_keeps_order_and_takes_no_persistent_message_early() {
+    let (qmgr, connection) = connected("DEFINE QLOCAL(Q) DEFREADA(YES) DEFPSIST(NO)");
+    let mut queue = connection.open("Q", INPUT).unwrap();
+    let wanted = Id::from_bytes(b"wanted").unwrap();
+    let messages = [text("a"), text("b"), text("long"), text("c").correlation_id(wanted), text("kept").persistent(true), text("d"), text("e")];
+    connection.open("Q", OUTPUT).unwrap().put_many(messages).unwrap();
+    assert_eq!((body(&queue.get(now()).unwrap()), qmgr.depth("Q")), ("a".into(), 3));
+    assert_eq!(body(&queue.get(now().correlation_id(wanted)).unwrap()), "c");
+    assert_eq!(reason(queue.get(in_syncpoint())), 2457);
+    assert_eq!(body(&queue.get(now().bytes_max(2)).unwrap()), "b");
+    assert_eq!(queue.get(now().bytes_max(2)).unwrap().warning, Some(Reason(2080)));
+    assert_eq!(queue.messages(now()).take(3).map(|got| body(&got.unwrap())).collect::<Vec<_>>(), ["long", "kept", "d"]);
+    assert_eq!(queue.close(CloseOptions::QUIESCE), Ok(Some(Reason(2458))));
+    assert_eq!((body(&queue.get(now()).unwrap()), reason(queue.get(now()))), ("e".into(), 2518));
+    assert_eq!(queue.close(CloseOptions::QUIESCE), Ok(None));
+}
+
+#[test]
+fn the_async_client_puts_streams_and_commits() {
+    let (qmgr, _) = connected("DEFINE QLOCAL(Q)");
+    block_on(async {
+        let mut connection = asynchronous::Connection::connect(qmgr.connector()).await?;
+        let queue = connection.open("Q", ANY_USE).await?;
+        assert!(!queue.put(text("first")).await?.descriptor.message_id.is_none());
+        queue.put_many(numbered(2).collect()).await?;
+        connection.unit_of_work().get(&queue, now()).await?;
+        let unit = connection.unit_of_work();
+        unit.put(&queue, text("last")).await?;
+        unit.commit().await?;
+        let bodies: Vec<_> = queue.messages(now()).map(|got| body(&got.unwrap())).collect().await;
+        assert_eq!(bodies, ["first", "0", "1", "last"]);
+        Ok(())
+    });
+    qmgr.wait_for("QLOCAL(Q)", "IPPROCS", "0");
+    assert_eq!(qmgr.depth("Q"), 0);
+}
+
+#[test]
+fn an_async_get_that_is_dropped_loses_nothing() {
+    let (qmgr, other) = connected("DEFINE QLOCAL(Q)");
+    block_on(async {
+        let mut connection = asynchronous::Connection::connect(qmgr.connector()).await?;
+        let queue = connection.open("Q", ANY_USE).await?;
+        assert!(tokio::time::timeout(Duration::from_millis(20), queue.get(now().wait(Duration::MAX))).await.is_err());
+        // Each of these is dropped once it has found its message.
+        let abandon = |request, is_persistent| {
+            let mut get = Box::pin(queue.get(request));
+            assert!((&mut get).now_or_never().is_none());
+            qmgr.wait_for("QSTATUS(Q) TYPE(HANDLE) OPENTYPE(INPUT)", "HSTATE", "ACTIVE");
+            put1(&other, "Q", text("precious").persistent(is_persistent)).unwrap();
+            qmgr.wait_for("QLOCAL(Q)", "CURDEPTH", "0");
+        };
+        abandon(waiting(), true);
+        qmgr.wait_for("QLOCAL(Q)", "CURDEPTH", "1");
+        assert_eq!(body(&queue.get(now()).await?), "precious");
+        abandon(waiting(), false);
+        assert_eq!(body(&queue.get(now()).await?), "precious");
+        abandon(in_syncpoint().wait(PATIENCE), true);
+        assert_eq!(reason(connection.unit_of_work().commit().await), 2003);
+        assert_eq!(body(&queue.get(now()).await?), "precious");
+        Ok(())
+    });
+}
