@@ -18,7 +18,8 @@ fn block_on(test: impl Future<Output = MqResult<()>>) {
 #[test]
 fn a_unit_of_work_backs_out_unless_it_is_committed() {
     let (qmgr, mut connection) = connected("DEFINE QLOCAL(Q) MAXDEPTH(5)");
-    let (queue, foreign) = (connection.open("Q", ANY_USE).unwrap(), qmgr.connect().open("Q", OUTPUT).unwrap());
+    let (queue, foreign) =
+        (connection.open("Q", ANY_USE).unwrap(), qmgr.connect().open("Q", OUTPUT).unwrap());
     queue.put_many(numbered(3)).unwrap();
     let unit = connection.unit_of_work();
     assert_eq!(unit.get_many(&queue, now(), 2).unwrap().len(), 2);
@@ -41,14 +42,25 @@ fn read_ahead_keeps_order_and_takes_no_persistent_message_early() {
     let (qmgr, connection) = connected("DEFINE QLOCAL(Q) DEFREADA(YES) DEFPSIST(NO)");
     let mut queue = connection.open("Q", INPUT).unwrap();
     let wanted = Id::from_bytes(b"wanted").unwrap();
-    let messages = [text("a"), text("b"), text("long"), text("c").correlation_id(wanted), text("kept").persistent(true), text("d"), text("e")];
+    let messages = [
+        text("a"),
+        text("b"),
+        text("long"),
+        text("c").correlation_id(wanted),
+        text("kept").persistent(true),
+        text("d"),
+        text("e"),
+    ];
     connection.open("Q", OUTPUT).unwrap().put_many(messages).unwrap();
     assert_eq!((body(&queue.get(now()).unwrap()), qmgr.depth("Q")), ("a".into(), 3));
     assert_eq!(body(&queue.get(now().correlation_id(wanted)).unwrap()), "c");
     assert_eq!(reason(queue.get(in_syncpoint())), 2457);
     assert_eq!(body(&queue.get(now().bytes_max(2)).unwrap()), "b");
     assert_eq!(queue.get(now().bytes_max(2)).unwrap().warning, Some(Reason(2080)));
-    assert_eq!(queue.messages(now()).take(3).map(|got| body(&got.unwrap())).collect::<Vec<_>>(), ["long", "kept", "d"]);
+    assert_eq!(
+        queue.messages(now()).take(3).map(|got| body(&got.unwrap())).collect::<Vec<_>>(),
+        ["long", "kept", "d"]
+    );
     assert_eq!(queue.close(CloseOptions::QUIESCE), Ok(Some(Reason(2458))));
     assert_eq!((body(&queue.get(now()).unwrap()), reason(queue.get(now()))), ("e".into(), 2518));
     assert_eq!(queue.close(CloseOptions::QUIESCE), Ok(None));
@@ -80,7 +92,11 @@ fn an_async_get_that_is_dropped_loses_nothing() {
     block_on(async {
         let mut connection = asynchronous::Connection::connect(qmgr.connector()).await?;
         let queue = connection.open("Q", ANY_USE).await?;
-        assert!(tokio::time::timeout(Duration::from_millis(20), queue.get(now().wait(Duration::MAX))).await.is_err());
+        assert!(
+            tokio::time::timeout(Duration::from_millis(20), queue.get(now().wait(Duration::MAX)))
+                .await
+                .is_err()
+        );
         // Each of these is dropped once it has found its message.
         let abandon = |request, is_persistent| {
             let mut get = Box::pin(queue.get(request));

@@ -12,7 +12,10 @@ use weir_client::*;
 use crate::*;
 
 fn open_to_clients(site: &Site, name: &str) -> Qmgr {
-    let qmgr = site.qmgr(name, "ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(' '); DEFINE CHANNEL(APP) CHLTYPE(SVRCONN); DEFINE QLOCAL(Q)");
+    let qmgr = site.qmgr(
+        name,
+        "ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(' '); DEFINE CHANNEL(APP) CHLTYPE(SVRCONN); DEFINE QLOCAL(Q)",
+    );
     qmgr.listen();
     qmgr
 }
@@ -28,10 +31,14 @@ fn handles_outlast_a_restart_and_a_unit_of_work_does_not() {
     qmgr.mqsc("DEFINE QMODEL(KEPT) DEFTYPE(PERMDYN); DEFINE QLOCAL(DOOMED)");
     let heard = Arc::new(Mutex::new(Vec::new()));
     let listener = Arc::clone(&heard);
-    let connector = qmgr.client("APP").reconnect(Reconnect::Qmgr).on_reconnect(move |event| listener.lock().unwrap().push(event.0));
+    let connector = qmgr
+        .client("APP")
+        .reconnect(Reconnect::Qmgr)
+        .on_reconnect(move |event| listener.lock().unwrap().push(event.0));
     let connection = connector.connect().unwrap();
     drop(connection.open("Q", OUTPUT).unwrap());
-    let [queue, temporary, kept, mut doomed] = ["Q", "SYSTEM.DEFAULT.MODEL.QUEUE", "KEPT", "DOOMED"].map(|name| connection.open(name, ANY_USE).unwrap());
+    let [queue, temporary, kept, mut doomed] = ["Q", "SYSTEM.DEFAULT.MODEL.QUEUE", "KEPT", "DOOMED"]
+        .map(|name| connection.open(name, ANY_USE).unwrap());
     kept.put(&mut text("on a dynamic queue").persistent(true)).unwrap();
     queue.put_with(&mut text("uncommitted"), PutOptions::SYNCPOINT).unwrap();
     restart(&qmgr);
@@ -60,7 +67,10 @@ fn handles_outlast_a_restart_and_a_unit_of_work_does_not() {
 fn defrecon_moves_to_another_queue_manager_unless_the_same_is_required() {
     let site = site();
     let (first, second) = (open_to_clients(&site, "A"), open_to_clients(&site, "B"));
-    let channel = |reconnect| ClientChannel { reconnect, ..ClientChannel::new("APP", &format!("{},{}", first.address(), second.address())) };
+    let channel = |reconnect| ClientChannel {
+        reconnect,
+        ..ClientChannel::new("APP", &format!("{},{}", first.address(), second.address()))
+    };
     let anywhere = Connector::new("*").home(site.home());
     let connections = [
         anywhere.clone().channel(channel(Reconnect::Yes)),
@@ -70,7 +80,12 @@ fn defrecon_moves_to_another_queue_manager_unless_the_same_is_required() {
     ]
     .map(|connector| connector.connect().unwrap());
     first.kill();
-    assert_eq!(connections.each_ref().map(|connection| put1(connection, "Q", text("")).map_err(|error| error.reason.0)), [Ok(()), Err(2546), Err(2009), Err(2548)]);
+    assert_eq!(
+        connections
+            .each_ref()
+            .map(|connection| put1(connection, "Q", text("")).map_err(|error| error.reason.0)),
+        [Ok(()), Err(2546), Err(2009), Err(2548)]
+    );
     assert_eq!((connections[0].qmgr().as_str(), second.depth("Q")), ("B", 1));
 }
 
@@ -100,7 +115,12 @@ fn forgetful_proxy(qmgr: &Qmgr) -> (String, Arc<AtomicBool>) {
 fn a_call_whose_outcome_is_unknown_says_so_and_is_not_repeated() {
     let qmgr = open_to_clients(&site(), "QM");
     let (address, drops) = forgetful_proxy(&qmgr);
-    let connection = qmgr.connector().channel(ClientChannel::new("APP", &address)).reconnect(Reconnect::Yes).connect().unwrap();
+    let connection = qmgr
+        .connector()
+        .channel(ClientChannel::new("APP", &address))
+        .reconnect(Reconnect::Yes)
+        .connect()
+        .unwrap();
     let queue = connection.open("Q", ANY_USE).unwrap();
     drops.store(true, SeqCst);
     assert_eq!(reason(queue.put(&mut text("once"))), 2549);

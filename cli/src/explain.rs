@@ -43,8 +43,11 @@ pub struct Access {
     #[arg(long, group = "proof")]
     invited: bool,
     /// It shows a certificate with this subject, from an imported authority
-    #[arg(long, group = "proof", value_name = "SUBJECT")]
+    #[arg(long, group = "proof", value_name = "SUBJECT", requires = "issuer")]
     certificate: Option<String>,
+    /// The name of that authority
+    #[arg(long, requires = "certificate")]
+    issuer: Option<String>,
 }
 
 impl Explain {
@@ -57,8 +60,8 @@ impl Explain {
 
 impl Access {
     fn run(self, connector: &Connector) -> anyhow::Result<u8> {
-        let proof = match self.certificate {
-            Some(subject) => Proof::Certificate(subject),
+        let proof = match self.certificate.zip(self.issuer) {
+            Some((subject, issuer)) => Proof::Certificate { subject, issuer },
             None if self.invited => Proof::InvitedKey,
             None if self.no_password => Proof::None,
             None => Proof::Password,

@@ -1,6 +1,6 @@
 //! The flags that say how to reach a queue manager, and as whom.
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use weir_client::{Binding, ClientChannel, Connector};
 
 use crate::password::PasswordSource;
@@ -16,6 +16,7 @@ pub struct Reaching<T: Args> {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("password").arg("password_file").requires("login"))]
 struct Way {
     /// Connect as a client, by MQSERVER or a channel table [default: if the home has no such queue manager]
     #[arg(long)]

@@ -15,7 +15,7 @@ mod writing;
 pub use completion::{Expected, expected_after};
 pub use error::SyntaxError;
 pub use layout::{display_item, display_record};
-pub use script::{Assembler, EchoedLine, Script, Statement};
+pub use script::{Assembler, EchoedLine, Script, Statement, first_secret};
 pub use writing::{write_item, write_items};
 
 use weir_objects::Command;

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::mem;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use weir_objects::Command;
+use weir_objects::{Class, Command, Kind, Syntax};
 
 use crate::SyntaxError;
 use crate::error::Fault;
@@ -73,13 +73,27 @@ impl Statement {
             line: piece.line,
             column: piece.column + self.text[piece.offset..offset].chars().count(),
             message: fault.message,
-            segment: self.text[..offset + fault.at.len()].trim_matches(BLANKS).into(),
+            segment: without_secrets(self.text[..offset + fault.at.len()].trim_matches(BLANKS)),
         }
     }
 
     fn has_begun(&self) -> bool {
         !self.pieces.is_empty()
     }
+}
+
+/// Where the first keyword that takes a secret ends, if there is one.
+pub fn first_secret(text: &str) -> Option<usize> {
+    let text = text.to_ascii_uppercase();
+    let rows = Class::STORED.iter().flat_map(|class| class.kinds()).flat_map(Kind::attributes);
+    let keywords =
+        rows.filter(|(_, row)| matches!(row.syntax, Syntax::Secret(_))).map(|(attr, _)| <&str>::from(attr));
+    keywords.filter_map(|keyword| Some(text.find(keyword)? + keyword.len())).min()
+}
+
+/// What follows such a keyword cannot be trusted to parse, so none of it is shown.
+fn without_secrets(text: &str) -> String {
+    first_secret(text).map_or_else(|| text.into(), |end| format!("{}...", &text[..end]))
 }
 
 /// Takes lines one at a time, as a terminal gives them.

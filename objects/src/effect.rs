@@ -51,13 +51,13 @@ pub const INERT_ATTRIBUTES: &[(&str, &[Attr])] = &[
     ("channels neither compress nor convert", &[COMPHDR, COMPMSG, CONVERT]),
     (
         "a channel is one task on one TCP connection",
-        &[BATCHHB, KAINT, MCANAME, MCATYPE, MODENAME, PASSWORD, REVDNS, USERID],
+        &[BATCHHB, KAINT, MCANAME, MCATYPE, MODENAME, PASSWORD, USERID],
     ),
     ("keys are PEM files, and TLS manages its own", &[CERTVPOL, INITKEY, KEYRPWD, SSLCRYP, SSLRKEYC]),
     ("passwords are checked against the queue manager's own users", &[AUTHENMD]),
     ("each client has a TCP connection of its own", &[SHARECNV]),
     ("applications can inquire it, and the queue manager does not act on it", &[CUSTOM, DISTL, SCOPE]),
-    ("clients do not act on it", &[DEFPRESP, DEFREADA]),
+    ("each connection draws its own channel from the table", &[AFFINITY]),
 ];
 
 impl Command {

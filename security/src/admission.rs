@@ -6,8 +6,10 @@ use std::sync::Arc;
 use weir_objects::{Attr, Kind, Object};
 use weir_tls::{CipherSpec, Link, Peer, Voucher};
 use weir_types::{Name, Reason};
+use wildmatch::WildMatch;
 
 use crate::address_pattern::address_matches;
+use crate::rules::stands_for;
 use crate::{Claim, Claimant, Judgement, blocking_user_rule, describe, judge, quoted};
 
 /// The channel that a built-in rule opens.
@@ -90,7 +92,7 @@ impl Arrival {
         self.link.as_ref()?.peer.as_ref()
     }
 
-    fn claimant<'a>(&'a self, claim: Claim<'a>) -> Claimant<'a> {
+    pub fn claimant<'a>(&'a self, claim: Claim<'a>) -> Claimant<'a> {
         Claimant {
             channel: self.name.as_str(),
             address: self.address,
@@ -130,12 +132,12 @@ impl Policy {
     }
 
     /// Whether a rule lets in a client that has proved nothing, as one fixed user.
-    pub fn admits_strangers(&self, rule: &Object, channel: Option<&Object>) -> bool {
+    fn admits_strangers(&self, rule: &Object, channel: &Object) -> bool {
         let demands_password = |object: &Object| object.is(Attr::CHCKCLNT, "REQUIRED");
         let is_built_in = rule.name() == ADMINISTRATION_CHANNEL
             && rule.kind() == Kind::AddressMap
             && rule.text(Attr::ADDRESS) == "*";
-        let has_own_user = channel.is_some_and(|channel| !channel.is_default(Attr::MCAUSER));
+        let has_own_user = !channel.is_default(Attr::MCAUSER);
         matches!(rule.kind(), Kind::AddressMap | Kind::UserMap)
             && (rule.is(Attr::USERSRC, "MAP")
                 || rule.is(Attr::USERSRC, "CHANNEL") && has_own_user && !is_built_in)
@@ -163,6 +165,31 @@ impl Policy {
     fn adopts(&self) -> bool {
         self.password_authinfo().is_some_and(|authinfo| authinfo.is(Attr::ADOPTCTX, "YES"))
     }
+
+    /// The user that a client runs as, unless that is left to whom it says it is.
+    pub fn assigned_user<'a>(
+        &self,
+        rule: Option<&'a Object>,
+        channel: Option<&'a Object>,
+        invited: Option<&'a str>,
+        with_password: Option<&'a str>,
+    ) -> Option<&'a str> {
+        let own = channel
+            .filter(|channel| !channel.is_default(Attr::MCAUSER))
+            .map(|channel| channel.text(Attr::MCAUSER));
+        mapped_user(rule).or(invited).or(with_password.filter(|_| self.adopts())).or(own)
+    }
+
+    /// A warning, if the rule lets a client that proves nothing onto one of these SVRCONN channels.
+    pub fn open_door(&self, rule: &Object, channels: &[Arc<Object>]) -> Option<String> {
+        let profile = WildMatch::new(rule.name());
+        let mut covered = channels
+            .iter()
+            .filter(|channel| channel.kind() == Kind::Svrconn && profile.matches(channel.name()));
+        let channel = covered.find(|channel| self.admits_strangers(rule, channel))?;
+        let user = self.assigned_user(Some(rule), Some(channel), None, None)?;
+        Some(format!("A client that proves nothing can get in as user {user:?}, by {}.", describe(rule)))
+    }
 }
 
 impl<'a> Admission<'a> {
@@ -171,9 +198,10 @@ impl<'a> Admission<'a> {
     }
 
     /// An application on the Unix socket, which the kernel says is `user`. Gives the user that it runs as.
+    /// `has_namesake` says that a password guards more groups under that name than the account has.
     pub fn local(
         &mut self,
-        user: &str,
+        (user, has_namesake): (&str, bool),
         password: &Password,
         is_administrator: impl Fn(&str) -> bool,
     ) -> Checked<String> {
@@ -182,7 +210,16 @@ impl<'a> Admission<'a> {
             self.policy.check_connauth()?;
         }
         let proved = self.password_user(password)?;
-        let user = proved.filter(|_| self.policy.adopts()).unwrap_or(user);
+        let adopted = proved.filter(|_| self.policy.adopts());
+        if has_namesake && adopted.is_none() && proved != Some(user) {
+            return refuse(
+                Ground::Password,
+                format!(
+                    "the queue manager has its own user {user:?}, whose groups need its password: give that, or remove that user"
+                ),
+            );
+        }
+        let user = adopted.unwrap_or(user);
         if proved.is_none() {
             self.check_may_lack_password(
                 self.policy.password_authinfo(),
@@ -212,16 +249,23 @@ impl<'a> Admission<'a> {
                 format!("its key was invited as user {invited:?}, and cannot act as {other:?}"),
             );
         }
+        if let Some(qmgr) = arrival.peer().and_then(Peer::qmgr) {
+            return refuse(
+                Ground::Tls,
+                format!(
+                    "its key is that of queue manager {qmgr}, which is trusted only to run message channels"
+                ),
+            );
+        }
         let channel = self.channel(arrival, &[Kind::Svrconn])?;
         let proved = with_password.or(invited);
         let rule = self.mapping(arrival, Claim::User(proved.unwrap_or(asserted)))?;
-        let adopted = invited.or(with_password.filter(|_| self.policy.adopts()));
-        let own = Some(channel.text(Attr::MCAUSER)).filter(|user| !user.is_empty());
-        let user = match (mapped_user(rule).or(adopted).or(own), self.policy.credulity()) {
+        let user = match (
+            self.policy.assigned_user(rule, Some(channel), invited, with_password),
+            self.policy.credulity(),
+        ) {
             (Some(user), _) if proved.is_some() || arrival.peer().is_some() => user,
-            (Some(user), _) if rule.is_some_and(|rule| self.policy.admits_strangers(rule, Some(channel))) => {
-                user
-            }
+            (Some(user), _) if rule.is_some_and(|rule| self.policy.admits_strangers(rule, channel)) => user,
             (user, Some(setting)) => {
                 self.steps.push(format!("With {setting}, it is believed to be whom it says"));
                 user.unwrap_or(asserted)
@@ -242,15 +286,23 @@ impl<'a> Admission<'a> {
         }
         let blocking = blocking_user_rule(&self.policy.rules, channel.name(), user, is_administrator);
         match self.note_warning(blocking, Ground::BlockedUser) {
-            Some(rule) => refuse(
-                Ground::BlockedUser,
-                format!(
-                    "user {user:?} is blocked by {}. To allow it on this channel: \
-                     SET CHLAUTH('{}') TYPE(BLOCKUSER) USERLIST('nobody') ACTION(REPLACE)",
-                    describe(rule),
-                    arrival.name
-                ),
-            ),
+            Some(rule) => {
+                let others = rule
+                    .shown(Attr::USERLIST)
+                    .into_iter()
+                    .filter(|listed| !stands_for(listed, user, is_administrator));
+                let list = Some(others.map(|listed| quoted(&listed)).collect::<Vec<_>>().join(","))
+                    .filter(|list| !list.is_empty());
+                let fix = format!(
+                    "SET CHLAUTH('{}') TYPE(BLOCKUSER) USERLIST({}) ACTION(REPLACE)",
+                    arrival.name,
+                    list.unwrap_or(quoted("nobody"))
+                );
+                refuse(
+                    Ground::BlockedUser,
+                    format!("user {user:?} is blocked by {}. To allow it: {fix}", describe(rule)),
+                )
+            }
             None => Ok(user.into()),
         }
     }
@@ -305,7 +357,10 @@ impl<'a> Admission<'a> {
                 let level = setter.shown(check).concat();
                 refuse(
                     Ground::Password,
-                    format!("user {user:?} gave no password, and {title} has {check}({level})"),
+                    format!(
+                        "user {user:?} gave no password, and {title} has {check}({level}). `weir user add {} NAME` makes one, for --login, -u or an MQCSP to give",
+                        self.policy.qmgr.name()
+                    ),
                 )
             }
             None => Ok(()),
@@ -347,7 +402,11 @@ impl<'a> Admission<'a> {
                         format!("TYPE(SSLPEERMAP) SSLPEER({})", quoted(&peer.subject.to_string()))
                     }
                     (Claim::Qmgr(name), _) => format!("TYPE(QMGRMAP) QMNAME({})", quoted(name)),
-                    (Claim::User(name), _) => format!("TYPE(USERMAP) CLNTUSER({})", quoted(name)),
+                    (Claim::User(name), Some(_)) => format!("TYPE(USERMAP) CLNTUSER({})", quoted(name)),
+                    // Without the check, the rule would let in whoever claims the name.
+                    (Claim::User(name), None) => {
+                        format!("TYPE(USERMAP) CLNTUSER({}) CHCKCLNT(REQUIRED)", quoted(name))
+                    }
                 };
                 let (here, name, address) = (self.policy.qmgr.name(), arrival.name, arrival.address);
                 refuse(

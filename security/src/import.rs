@@ -24,6 +24,9 @@ impl Bundle {
     /// PEM, DER or PKCS#12. `password` is asked for only for the last.
     pub fn add(&mut self, bytes: &[u8], password: impl FnOnce() -> Result<String>) -> Result<()> {
         match pem::parse_many(bytes) {
+            Ok(blocks) if blocks.iter().any(|block| block.tag() == "PKCS7") => {
+                return refuse("it is PKCS#7: convert it with `openssl pkcs7 -print_certs`");
+            }
             Ok(blocks) if !blocks.is_empty() => self.0.extend(blocks),
             // The error may quote part of a key.
             Err(_) => return refuse("it is PEM, and damaged"),
@@ -83,9 +86,17 @@ impl Bundle {
     }
 
     pub fn store_as_authorities(&self, folders: &KeyFolders) -> Result<Vec<Certificate>> {
-        let new = self.tagged(CERTIFICATE)?;
+        let mut new = self.tagged(CERTIFICATE)?;
+        // The first of a whole chain would otherwise be trusted outright, revoked or not.
+        new.retain(|block| {
+            parse(block).is_ok_and(|certificate| certificate.is_authority || certificate.is_self_issued)
+        });
+        if new.is_empty() {
+            return refuse("no certificate there is an authority's, or self-signed");
+        }
         let certificates = new.iter().map(parse).collect::<Result<_>>()?;
-        merge(&folders.authorities_file(), new, |block| Some(block.contents().into())).map(|()| certificates)
+        merge(&folders.authorities_file(), new, |block| Some((block.contents().into(), 0)))
+            .map(|()| certificates)
     }
 
     /// Each list takes the place of its issuer's earlier one. Returns how many there are.
@@ -95,7 +106,8 @@ impl Bundle {
             .try_for_each(|block| Pki::revocation_list(&block.contents().into()).map(drop))
             .or_else(refuse)?;
         let issuer = |block: &Pem| {
-            Some(CertificateRevocationList::from_der(block.contents()).ok()?.1.issuer().as_raw().into())
+            let (_, list) = CertificateRevocationList::from_der(block.contents()).ok()?;
+            Some((list.issuer().as_raw().into(), list.last_update().timestamp()))
         };
         let count = new.len();
         merge(&folders.revoked_file(), new, issuer).map(|()| count)
@@ -130,9 +142,16 @@ pub fn remove_authority(folders: &KeyFolders, name: &str) -> Result<usize> {
     Ok(removed.len())
 }
 
-fn merge(path: &Path, new: Vec<Pem>, identity: impl Fn(&Pem) -> Option<Vec<u8>>) -> Result<()> {
+/// `version` gives what a block stands for, and its date.
+fn merge(path: &Path, new: Vec<Pem>, version: impl Fn(&Pem) -> Option<(Vec<u8>, i64)>) -> Result<()> {
     let mut blocks = read(path)?;
-    blocks.retain(|old| new.iter().all(|block| identity(block) != identity(old)));
+    for (identity, date) in new.iter().filter_map(&version) {
+        let replaced: Vec<_> =
+            blocks.extract_if(.., |old| version(old).is_some_and(|(own, _)| own == identity)).collect();
+        if replaced.iter().filter_map(&version).any(|(_, old_date)| old_date > date) {
+            return refuse("a later list from that authority has been imported already");
+        }
+    }
     Ok(files::write(path, encode(&[blocks, new].concat()).as_bytes())?)
 }
 

@@ -68,9 +68,7 @@ pub fn invite(folders: &KeyFolders, host: Name, addresses: String, invitation: I
 pub fn redeem(folders: &KeyFolders, secret: &Secret, key: KeyId) -> Result<Guest> {
     change(folders, |trust| match trust.invitations.remove(&hash(secret)) {
         Some(Invitation { guest, .. }) => bind(trust, key, guest.clone()).map(|()| guest),
-        None => {
-            refuse("its invitation has been used, has expired or was never made: `weir invite` makes another")
-        }
+        None => refuse("the invitation is used or expired: `weir invite` makes another"),
     })
 }
 

@@ -1,15 +1,14 @@
 //! CHLAUTH: which rule applies to a caller.
 
-use std::cmp::Reverse;
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use weir_objects::authority::generality;
 use weir_objects::{Attr, Kind, Object};
 use weir_tls::DistinguishedName;
 use wildmatch::WildMatch;
 
-use crate::address_pattern::address_matches;
-use crate::is_address_pattern;
+use crate::address_pattern::{address_matches, widths};
 
 const ADMINISTRATORS: &str = "*MQADMIN";
 
@@ -38,7 +37,7 @@ pub struct Judgement<'a> {
 }
 
 pub fn describe(rule: &Object) -> String {
-    let subjects = [Attr::SSLPEER, Attr::CLNTUSER, Attr::QMNAME, Attr::ADDRESS];
+    let subjects = [Attr::SSLPEER, Attr::SSLCERTI, Attr::CLNTUSER, Attr::QMNAME, Attr::ADDRESS];
     let set = subjects.iter().filter(|&&attr| !rule.is_default(attr));
     let subjects: String = set.map(|&attr| format!(" {attr}('{}')", rule.text(attr))).collect();
     format!("the rule CHLAUTH('{}') TYPE({}){subjects}", rule.name(), rule.kind())
@@ -54,41 +53,57 @@ pub fn blocking_user_rule<'a>(
     let lists = rules
         .iter()
         .filter(|rule| rule.kind() == Kind::BlockUser && WildMatch::new(rule.name()).matches(channel));
-    let is_meant = |listed: &String| listed == user || listed == ADMINISTRATORS && is_administrator;
-    let mut judgement = first_binding(lists.map(|rule| (specificity(rule.name()), &**rule)).collect());
+
+    let mut judgement = first_binding(lists.map(|rule| (generality(rule.name()), &**rule)).collect());
     for rule in [&mut judgement.rule, &mut judgement.warning] {
-        rule.take_if(|rule| !rule.shown(Attr::USERLIST).iter().any(is_meant));
+        rule.take_if(|rule| {
+            !rule.shown(Attr::USERLIST).iter().any(|listed| stands_for(listed, user, is_administrator))
+        });
     }
     judgement
 }
 
+/// Whether an entry of a USERLIST means this user.
+pub(crate) fn stands_for(listed: &str, user: &str, is_administrator: bool) -> bool {
+    listed == user || listed == ADMINISTRATORS && is_administrator
+}
+
 /// Only one mapping applies: that of the most specific profile, then by type, then the most specific pattern.
 pub fn judge<'a>(rules: &'a [Arc<Object>], claimant: Claimant) -> Judgement<'a> {
-    let rank = |rule: &'a Object| {
-        let (precedence, pattern, matches) = match (rule.kind(), claimant.claim) {
-            (Kind::SslPeerMap, _) => {
-                let (subject, issuer) = claimant.certificate?;
-                (
-                    3,
-                    Attr::SSLPEER,
-                    subject.matches(rule.text(Attr::SSLPEER)) && issuer.matches(rule.text(Attr::SSLCERTI)),
-                )
-            }
-            (Kind::QmgrMap, Claim::Qmgr(name)) => {
-                (2, Attr::QMNAME, WildMatch::new(rule.text(Attr::QMNAME)).matches(name))
-            }
-            (Kind::UserMap, Claim::User(name)) => (2, Attr::CLNTUSER, rule.text(Attr::CLNTUSER) == name),
-            (Kind::AddressMap, _) => (1, Attr::ADDRESS, true),
-            _ => return None,
-        };
-        let address = rule.text(Attr::ADDRESS);
-        let closeness = (!matches!(address, "" | "*"), is_address_pattern(address), specificity(address));
-        let subject = (pattern != Attr::ADDRESS)
-            .then(|| (specificity(rule.text(pattern)), rule.shown(Attr::SSLCERTI).concat().len()));
-        (matches && WildMatch::new(rule.name()).matches(claimant.channel) && is_from(rule, claimant))
-            .then_some(((specificity(rule.name()), precedence, subject, closeness), rule))
+    let applies = |rule: &&Arc<Object>| {
+        WildMatch::new(rule.name()).matches(claimant.channel)
+            && is_about(rule, claimant)
+            && is_from(rule, claimant)
     };
-    first_binding(rules.iter().filter_map(|rule| rank(rule)).collect())
+    first_binding(rules.iter().filter(applies).map(|rule| (rank(rule), &**rule)).collect())
+}
+
+fn is_about(rule: &Object, claimant: Claimant) -> bool {
+    match (rule.kind(), claimant.claim, claimant.certificate) {
+        (Kind::SslPeerMap, _, Some((subject, issuer))) => {
+            subject.matches(rule.text(Attr::SSLPEER)) && issuer.matches(rule.text(Attr::SSLCERTI))
+        }
+        (Kind::QmgrMap, Claim::Qmgr(name), _) => WildMatch::new(rule.text(Attr::QMNAME)).matches(name),
+        (Kind::UserMap, Claim::User(name), _) => rule.text(Attr::CLNTUSER) == name,
+        (kind, ..) => kind == Kind::AddressMap,
+    }
+}
+
+/// The least comes first.
+fn rank(rule: &Object) -> impl Ord + use<> {
+    let text = |attr| rule.shown(attr).concat();
+    let precedence = [Kind::SslPeerMap, Kind::UserMap, Kind::QmgrMap, Kind::AddressMap]
+        .iter()
+        .position(|&kind| kind == rule.kind());
+    let names = [Attr::SSLPEER, Attr::SSLCERTI]
+        .map(|attr| text(attr).parse::<DistinguishedName>().unwrap_or_default().generality());
+    // Addresses, then host names, then anywhere.
+    let address = match (text(Attr::ADDRESS).as_str(), widths(&text(Attr::ADDRESS))) {
+        (_, Some(widths)) => (0, widths, Vec::new()),
+        ("" | "*", _) => (2, Vec::new(), Vec::new()),
+        (host, _) => (1, Vec::new(), generality(host)),
+    };
+    (generality(rule.name()), precedence, names, generality(&text(Attr::QMNAME)), address)
 }
 
 /// Where the address has no name, a rule that holds a host name blocks but does not admit.
@@ -100,13 +115,9 @@ fn is_from(rule: &Object, claimant: Claimant) -> bool {
     })
 }
 
-fn specificity(pattern: &str) -> (bool, usize) {
-    (!pattern.contains('*'), pattern.chars().filter(|&character| character != '*').count())
-}
-
 /// A rule that only warns gives way to the next.
-fn first_binding<Rank: Ord + Copy>(mut ranked: Vec<(Rank, &Object)>) -> Judgement<'_> {
-    ranked.sort_by_key(|&(rank, _)| Reverse(rank));
+fn first_binding<Rank: Ord>(mut ranked: Vec<(Rank, &Object)>) -> Judgement<'_> {
+    ranked.sort_by(|(one, _), (other, _)| one.cmp(other));
     let only_warns = |rule: &&Object| {
         rule.is(Attr::WARN, "YES") && (rule.kind() == Kind::BlockUser || rule.is(Attr::USERSRC, "NOACCESS"))
     };

@@ -98,12 +98,22 @@ pub fn is_password(password: &str, hash: &str) -> bool {
         .is_ok_and(|hash| Argon2::default().verify_password(password.as_bytes(), &hash).is_ok())
 }
 
-/// `None` for a user that neither `users` nor the operating system knows. It may ask a name service.
+/// The groups that `users` gives it or, failing any, the operating system. `None` if neither knows it.
+/// It may ask a name service.
 pub fn groups_of(users: &Users, name: &str) -> Option<BTreeSet<String>> {
-    users.get(name).map(|user| user.groups.clone()).or_else(|| {
-        let groups = uzers::get_user_by_name(name)?.groups().unwrap_or_default();
-        Some(groups.iter().map(|group| group.name().to_string_lossy().into_owned()).collect())
-    })
+    let own = users.get(name).map(|user| user.groups.clone());
+    own.clone().filter(|groups| !groups.is_empty()).or_else(|| system_groups(name)).or(own)
+}
+
+/// Whether an account of the operating system would gain groups that are meant for a password's holder.
+pub fn has_namesake(users: &Users, account: &str) -> bool {
+    let gains = |user: &User| !user.groups.is_subset(&system_groups(account).unwrap_or_default());
+    users.get(account).is_some_and(|user| user.password.is_some() && gains(user))
+}
+
+fn system_groups(name: &str) -> Option<BTreeSet<String>> {
+    let groups = uzers::get_user_by_name(name)?.groups().unwrap_or_default();
+    Some(groups.iter().map(|group| group.name().to_string_lossy().into_owned()).collect())
 }
 
 pub fn is_group(users: &Users, name: &str) -> bool {

@@ -200,12 +200,90 @@ fn s6_runcheck_shows_the_rule_that_would_apply() {
 }
 
 #[test]
+fn s4_a_narrow_rule_beats_a_wide_one_however_long_its_pattern() {
+    let qmgr = served("");
+    for (wide, narrow, caller) in [
+        (
+            "'A1') TYPE(ADDRESSMAP) ADDRESS('10.0.0.1-50')",
+            "'A1') TYPE(ADDRESSMAP) ADDRESS('10.0.0.1')",
+            "A1)",
+        ),
+        ("'A2') TYPE(ADDRESSMAP) ADDRESS('10.0-255.0.1')", "'A2') TYPE(ADDRESSMAP) ADDRESS('10.0.*')", "A2)"),
+        (
+            "'A3') TYPE(SSLPEERMAP) SSLPEER('O=Example,C=GB')",
+            "'A3') TYPE(SSLPEERMAP) SSLPEER('CN=b')",
+            "A3) SSLPEER('CN=b,O=Example,C=GB')",
+        ),
+        ("'*.SVRCONN') TYPE(ADDRESSMAP) ADDRESS('*')", "'B.*') TYPE(ADDRESSMAP) ADDRESS('*')", "B.SVRCONN)"),
+    ] {
+        qmgr.mqsc(&format!("SET CHLAUTH({wide} USERSRC(CHANNEL); SET CHLAUTH({narrow} USERSRC(NOACCESS)"));
+        assert_contains(
+            qmgr.mqsc(&format!(
+                "DISPLAY CHLAUTH({caller} MATCH(RUNCHECK) ADDRESS('10.0.0.1') CLNTUSER('app')"
+            )),
+            "NOACCESS",
+        );
+    }
+    for pattern in ["300.1.1.1", "10.9-2.*", "1.2.3.4.5"] {
+        assert_contains(
+            qmgr.try_mqsc(&format!("SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('{pattern}')")).out,
+            "could never match",
+        );
+    }
+}
+
+#[test]
+fn a_suggested_rule_opens_no_more_than_it_must() {
+    let qmgr = served(
+        "ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MCAUSER('app'); SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)",
+    );
+    assert_eq!(outcome(&qmgr, &qmgr.client("APP")), Err(2035));
+    qmgr.mqsc(fix_in(&qmgr.log()));
+    assert_eq!(outcome(&qmgr, &qmgr.client("APP")), Err(2035));
+    assert_contains(
+        qmgr.mqsc("SET CHLAUTH(APP) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL)"),
+        "proves nothing can get in",
+    );
+    qmgr.mqsc("SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST('app')");
+    assert_contains(fix_in(&as_app(&qmgr).connect().err().unwrap().cause), "USERLIST('*MQADMIN')");
+}
+
+#[test]
+fn a_queue_managers_key_is_no_clients() {
+    let qmgr = served("ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MCAUSER('app') SSLCIPH(ANY)");
+    qmgr.site
+        .run(&["weir", "cert", "import", "@client", qmgr.folder().join("ssl/own.pem").to_str().unwrap()])
+        .ok();
+    let channel = ClientChannel { cipher: "ANY".into(), ..ClientChannel::new("APP", &qmgr.address()) };
+    assert_contains(
+        qmgr.connector().channel(channel).connect().err().unwrap().cause,
+        "only to run message channels",
+    );
+}
+
+#[test]
+fn a_syntax_error_shows_no_password() {
+    let qmgr = site().qmgr("QM", "");
+    for command in [
+        "DEFINE AUTHINFO(L) AUTHTYPE(IDPWLDAP) ldappwd('SEKRET') NOSUCH",
+        "DEFINE CHANNEL(C) CHLTYPE(SDR) PASSWORD('SEKRET, and too long')",
+    ] {
+        let report = qmgr.site.run(&["weir", "mqsc", "QM", command]);
+        assert!(report.code == 10 && !format!("{report:?}").contains("SEKRET"), "{report:?}");
+    }
+}
+
+#[test]
 fn a_host_name_in_a_rule_must_lead_back_to_the_address() {
     let qmgr = served(
         "SET CHLAUTH('APP') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)
          SET CHLAUTH('APP') TYPE(ADDRESSMAP) ADDRESS('localhost*') USERSRC(CHANNEL)",
     );
     assert_eq!(outcome(&qmgr, &as_app(&qmgr)).unwrap(), "app");
+    assert_contains(
+        qmgr.mqsc("DISPLAY CHLAUTH(APP) MATCH(RUNCHECK) ADDRESS('127.0.0.1') CLNTUSER('app')"),
+        "USERSRC(CHANNEL)",
+    );
     qmgr.mqsc("ALTER QMGR REVDNS(DISABLED)");
     assert_eq!(outcome(&qmgr, &as_app(&qmgr)), Err(2035));
 }

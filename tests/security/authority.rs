@@ -64,7 +64,7 @@ fn s15_to_s17_the_most_specific_profile_of_each_entity_counts() {
     ];
     assert_eq!(faults.map(|words| grant(&qmgr, words)), [133, 146, 147, 148, 149, 150], "X18");
     assert_eq!(
-        ["-t q -n A -p app +fly", "-t q -n A** -p app +put", "-t qmgr -n A -p app +inq"]
+        ["-t q -n A -p app +connect", "-t q -n A** -p app +put", "-t qmgr -n A -p app +inq"]
             .map(|words| grant(&qmgr, words)),
         [151, 36, 145]
     );
@@ -163,6 +163,7 @@ fn each_command_needs_its_authority() {
         "DISPLAY QLOCAL(Q)",
         "DISPLAY QSTATUS(SYSTEM.DEAD.LETTER.QUEUE)",
         "ALTER QLOCAL(Q) MAXDEPTH(9)",
+        "ALTER QLOCAL(Q) STREAMQ(OTHER)",
         "CLEAR QLOCAL(Q)",
         "DEFINE QLOCAL(NEW)",
         "DEFINE QLOCAL(OTHER) REPLACE",
@@ -266,6 +267,10 @@ fn a_second_local_user_connects_with_a_grant_and_reads_no_file() {
         nobody.run_with(&["weir", "user", "add", "QM", "me", "--group", "mqm"], "password").err,
         "only the user who runs QM",
     );
+
+    qmgr.add_user("nobody", PASSWORD, &["mqm"]);
+    assert_contains(put().err, "whose groups need its password");
+    nobody.run_with(&["weir", "mqsc", "QM", "--login", "nobody", "DELETE QLOCAL(Q)"], PASSWORD).ok();
 
     let mut find = std::process::Command::new("find");
     let readable = find

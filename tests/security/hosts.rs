@@ -159,7 +159,7 @@ fn a_token_works_once_for_the_one_name_and_not_late() {
         qmgr.mqsc(&sender("B", "A", 1));
         (qmgr, site)
     });
-    let late = at_a.run(&["weir", "invite", "A", "--qmgr", "B", "--valid-for", "0s"]).ok();
+    let late = at_a.run(&["weir", "invite", "A", "--qmgr", "B", "--valid-for", "1us"]).ok();
     let token = at_a.run(&["weir", "invite", "A", "--qmgr", "B"]).ok();
     assert_contains(at_b.run(&["weir", "join", &late]).err, "used or expired");
     assert_contains(at_b.run(&["weir", "join", &token[..40]]).err, "not a whole token");
@@ -205,7 +205,18 @@ fn an_invited_client_is_its_user_and_no_other_and_none_comes_in_clear() {
     client.run(&["weir", "join", &at_a.run(&["weir", "invite", "A", "--user", "app"]).ok()]).ok();
     put(&[]).ok();
     assert_contains(a.site.run(&["weir", "get", "A", "Q", "-v"]).ok(), "Put by \"app\"");
-    assert_contains(put(&["--login", "other"]).err, "was invited as user \"app\"");
+    put(&["--login", "other"]).ok();
+    assert_contains(put(&["--login", "other", "--cipher", "ANY"]).err, "was invited as user \"app\"");
+    assert_contains(
+        client
+            .run(&[
+                "weir",
+                "join",
+                &at_a.run(&["weir", "invite", "A", "--user", "other", "--valid-for", "7d"]).ok(),
+            ])
+            .err,
+        "trusted as user app",
+    );
     at_a.run(&["weir", "trust", "remove", "A", "app"]).ok();
     assert_contains(put(&[]).err, "does not trust this end");
 

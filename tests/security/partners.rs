@@ -103,13 +103,13 @@ fn one_queue_manager_administers_another_and_gets_its_events() {
     let (hub, edge) = (site.qmgr("HUB", ""), site.qmgr("EDGE", "DEFINE QLOCAL(Q)"));
     hub.define_channel(&edge, edge.listen());
     edge.define_channel(&hub, hub.listen());
-    hub.mqsc(recipe("HUB"));
+    hub.mqsc(&recipe("HUB").replace("edge.example.org(1414)", &edge.address()));
     edge.mqsc(recipe("EDGE"));
-    hub.mqsc("START CHANNEL(HUB.EDGE)");
+    hub.mqsc("START CHANNEL(HUB.EDGE); START CHANNEL(HUB.EDGE.ADMIN)");
     edge.mqsc("START CHANNEL(EDGE.HUB)");
     let script =
         "DEFINE QLOCAL(FROM.AFAR) +\n MAXDEPTH(7)\nDISPLAY QLOCAL(FROM.*) MAXDEPTH\nDELETE QLOCAL(NO.SUCH)";
-    let report = site.run_with(&["runmqsc", "-w", "30", "-m", "HUB", "EDGE"], script);
+    let report = site.run_with(&["runmqsc", "-w", "30", "-m", "HUB", "EDGE.ADMIN"], script);
     for part in ["AMQ8006I", "QUEUE(FROM.AFAR)", "AMQ8147E", "One valid MQSC command could not be processed."]
     {
         assert_contains(&report.out, part);
@@ -117,7 +117,18 @@ fn one_queue_manager_administers_another_and_gets_its_events() {
     assert_eq!((report.code, edge.shown("QLOCAL(FROM.AFAR)", "MAXDEPTH").unwrap()), (10, "7".into()));
     hub.connect().open("EDGE.EVENTS", INPUT).unwrap().get(waiting()).unwrap();
 
-    hub.mqsc("STOP CHANNEL(HUB.EDGE)");
-    let late = site.run_with(&["runmqsc", "-w", "1", "-m", "HUB", "EDGE"], "DELETE QLOCAL(Q)");
+    // Neither a report nor a partner of HUB's gains that channel's authority.
+    let reported = escape("DELETE QLOCAL(Q) PURGE").with(|descriptor| {
+        descriptor.report = Report::COA_WITH_FULL_DATA.bits();
+        (descriptor.reply_to_queue, descriptor.reply_to_qmgr) = (Text::new(COMMANDS), Text::new("EDGE"));
+    });
+    send(&hub, ("Q", "EDGE.ADMIN"), reported);
+    wait_until("the report is refused", || edge.log().contains("a report is never run as a command"));
+    edge.mqsc("DEFINE QREMOTE(EDGE.ADMIN) RQMNAME(EDGE.ADMIN) XMITQ(HUB)");
+    send(&edge, ("Q", "EDGE.ADMIN"), text("round the houses"));
+    assert_eq!((refused(&hub, 1), edge.depth("Q")), (vec!["Q".into()], 1));
+
+    hub.mqsc("STOP CHANNEL(HUB.EDGE.ADMIN)");
+    let late = site.run_with(&["runmqsc", "-w", "1", "-m", "HUB", "EDGE.ADMIN"], "DELETE QLOCAL(Q)");
     assert!(late.code == 20 && late.out.contains("AMQ8416E"), "{late:?}");
 }

@@ -32,8 +32,8 @@ impl Authority {
         parameters.signed_by(&key, &self.0).unwrap().pem() + &key.serialize_pem()
     }
 
-    fn revoke(&self, serial: u64) -> String {
-        let then = date_time_ymd(2020, 1, 1);
+    fn revoke(&self, serial: u64, year: i32) -> String {
+        let then = date_time_ymd(year, 1, 1);
         let revoked = RevokedCertParams {
             serial_number: serial.into(),
             revocation_time: then,
@@ -99,7 +99,8 @@ fn c38_to_c42_a_client_is_mapped_by_its_certificate_unless_that_is_expired_or_re
         assert_eq!(outcome(&qmgr, &client), Err(expected));
         wait_until(logged, || qmgr.log().contains(logged));
     }
-    import(&site, &["@client"], &authority.issue("Shop 7", 5, 2999));
+    let shop = authority.issue("Shop 7", 5, 2999);
+    import(&site, &["@client"], &shop);
     assert_eq!(outcome(&qmgr, &client_of(&qmgr, &site, "ANY", "CN=another")), Err(2398));
     let connection = client.connect().unwrap();
     assert_eq!(qmgr.shown("CHSTATUS(APP)", "SSLPEER").unwrap(), "SERIALNUMBER=05,CN=Shop 7,O=\"Acme, Inc\"");
@@ -109,7 +110,14 @@ fn c38_to_c42_a_client_is_mapped_by_its_certificate_unless_that_is_expired_or_re
     put_all(&connection, "Q", &["C43: a new certificate drops nothing"]);
     assert_eq!(outcome(&qmgr, &client_of(&qmgr, &site, "ANY", "CN=new.*")).unwrap(), "app");
 
-    import(&qmgr.site, &["QM", "--revoked"], &authority.revoke(5));
+    import(&qmgr.site, &["QM", "--revoked"], &authority.revoke(5, 2021));
+    import(&qmgr.site, &["QM", "--authority"], &(shop + &authority.0.pem()));
+    let older = site.file("older.crl");
+    fs::write(&older, authority.revoke(9, 2020)).unwrap();
+    assert_contains(
+        qmgr.site.run(&["weir", "cert", "import", "QM", "--revoked", older.to_str().unwrap()]).err,
+        "a later list",
+    );
     assert_contains(
         client_of(&qmgr, &site, "ANY", "").connect().err().unwrap().cause,
         "this end's certificate is revoked",
@@ -130,7 +138,7 @@ fn c35_to_c37_the_cipher_is_one_that_both_ends_allow() {
         ("ANY_TLS13_OR_HIGHER", "ANY_TLS12", Err(2393)),
         ("TLS_AES_128_GCM_SHA256", "TLS_AES_256_GCM_SHA384", Err(2393)),
         ("ANY", "TLS_RSA_WITH_AES_128_CBC_SHA256", Err(2400)),
-        ("ANY", "", Err(2035)),
+        ("ANY", "", Err(2393)),
     ] {
         qmgr.mqsc(&format!("STOP CHANNEL(APP) IGNSTATE(YES); ALTER CHANNEL(APP) CHLTYPE(SVRCONN) SSLCIPH({ours}); START CHANNEL(APP)"));
         let connected = client_of(&qmgr, &site, theirs, "").connect().map_err(|error| error.reason.0);

@@ -109,7 +109,7 @@ impl Words {
             (_, Some(profile)) => profile,
             (_, None) => return fail(146, "-n must give the object's name"),
         };
-        if principals.is_empty() && groups.is_empty() {
+        if principals.iter().chain(&groups).all(|name| name.trim().is_empty()) {
             return fail(149, "-p or -g must say whom it is for");
         }
         Ok(Request { qmgr: qmgr.unwrap_or_default(), object_type, profile, principals, groups, changes })
@@ -140,6 +140,12 @@ impl Request {
                 return fail(151, format!("{} is not an authority", word.to_lowercase()));
             }
             let named = Authorities::of_words(&[word.into()], self.object_type);
+            if sign == "+" && !(self.object_type.all() | Authorities::CRT).contains(named) {
+                return fail(
+                    151,
+                    format!("{} is not an authority over a {}", word.to_lowercase(), self.object_type),
+                );
+            }
             (added, removed) =
                 if sign == "+" { (added | named, removed - named) } else { (added - named, removed | named) };
         }

@@ -13,13 +13,6 @@ use weir_objects::{Class, Command, Kind, Syntax, Verb};
 use super::{Report, Runner};
 use crate::admin::Admin;
 
-/// Such a line is kept out of the history file.
-fn may_hold_a_secret(line: &str) -> bool {
-    let line = line.to_uppercase();
-    let mut rows = Class::STORED.iter().flat_map(|class| class.kinds()).flat_map(Kind::attributes);
-    rows.any(|(attr, row)| matches!(row.syntax, Syntax::Secret(_)) && line.contains(<&str>::from(attr)))
-}
-
 pub(super) fn run(runner: &mut Runner<impl Report>, connector: &Connector, qmgr: &str) -> anyhow::Result<()> {
     let admin = Admin::connect(connector, qmgr)?;
     let (prompt, history) =
@@ -41,7 +34,7 @@ pub(super) fn run(runner: &mut Runner<impl Report>, connector: &Connector, qmgr:
             }
             line => line?,
         };
-        if !may_hold_a_secret(&line) && editor.add_history_entry(&line)? {
+        if weir_mqsc::first_secret(&line).is_none() && editor.add_history_entry(&line)? {
             editor.append_history(&history)?;
         }
         line.split('\n').for_each(|line| assembler.push(line));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Subcommand;
+use encoding_rs_io::DecodeReaderBytes;
 use jiff::Timestamp;
 use weir_client::{Home, Name};
 use weir_security::import::Bundle;
@@ -94,7 +95,7 @@ fn read(files: &[PathBuf], password: &PasswordSource) -> anyhow::Result<Bundle> 
     for path in files {
         let mut add = || {
             let mut bytes = Vec::new();
-            File::open(path)?.take(FILE_BYTES_MAX + 1).read_to_end(&mut bytes)?;
+            DecodeReaderBytes::new(File::open(path)?).take(FILE_BYTES_MAX + 1).read_to_end(&mut bytes)?;
             anyhow::ensure!(bytes.len() as u64 <= FILE_BYTES_MAX, "it is over 64 MiB");
             Ok(bundle.add(&bytes, || {
                 password.read().map_err(|error| SecurityError::Refused(format!("{error:#}")))

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use anstream::eprintln;
 use anyhow::{Context, ensure};
 use clap::{ArgGroup, Args};
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use weir_client::{Connector, Home, Name, Transport};
 use weir_objects::{Attr, Class, Command, Object, Parameter, Verb};
 use weir_security::invitation::{self, Token};
@@ -34,8 +34,8 @@ pub struct Invite {
     /// Where the guest finds this queue manager [default: the addresses of its running listeners]
     #[arg(long, value_name = "HOST(PORT)")]
     address: Option<String>,
-    /// How long the token lasts, such as 10m or 48h
-    #[arg(long, default_value = "1h")]
+    /// How long the token lasts, such as 10m or 7d
+    #[arg(long, default_value = "1h", value_parser = length_of_time)]
     valid_for: SignedDuration,
 }
 
@@ -58,6 +58,12 @@ impl Invite {
         );
         Ok(writeln!(io::stdout(), "{token}")?)
     }
+}
+
+fn length_of_time(text: &str) -> anyhow::Result<SignedDuration> {
+    let time = text.parse::<Span>()?.to_duration(SpanRelativeTo::days_are_24_hours())?;
+    ensure!(time.is_positive(), "it must be longer than no time");
+    Ok(time)
 }
 
 /// A name in the home is already vouched for, and must not stand for two keys.
@@ -132,12 +138,10 @@ fn present(token: &Token, folders: &KeyFolders, addresses: &str) -> Result<(), S
             transport.greet(&token.secret).map_err(io::Error::other)
         };
         match ask() {
-            Ok(true) => return Ok(()),
-            Ok(false) => {
-                return Err(format!(
-                    "{} refused the token, which may be used or expired: its log says why",
-                    token.host
-                ));
+            Ok(answer) => {
+                return Result::map_err(answer, |cause: String| {
+                    format!("{} refused the token: {}", token.host, cause.escape_debug())
+                });
             }
             Err(error) => failures.push(format!("{address}: {error}")),
         }

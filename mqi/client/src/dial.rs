@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use weir_tls::rustls::sign::CertifiedKey;
-use weir_tls::{CipherSpec, Guest, Keys, Purpose, Role};
+use weir_tls::{CipherSpec, Guest, Keys, Purpose, Role, Voucher};
 use weir_types::{MqError, MqResult, Name, Reason};
 use weir_wire::{Address, ClientChannel, ClientHello, FrameError, Home, Reconnect, Welcome};
 
@@ -22,7 +22,7 @@ pub(crate) fn connect(connector: &Connector, home: &Home) -> MqResult<Link> {
         match Attempt::new(connector, home, wanted, &channel) {
             Ok((attempt, addresses)) => {
                 for address in addresses {
-                    match attempt.run(&address) {
+                    match attempt.run(&address, attempt.certificate.clone()) {
                         Ok(link) => return Ok(link),
                         Err(error) => {
                             failures.push(error.reason.because(format!("{address}: {}", error.cause)))
@@ -79,14 +79,21 @@ impl<'a> Attempt<'a> {
         ))
     }
 
-    fn run(&self, address: &Address) -> MqResult<Link> {
+    fn run(&self, address: &Address, certificate: Option<Arc<CertifiedKey>>) -> MqResult<Link> {
         let (mut transport, is_loopback) = Transport::dial(address).map_err(failure)?;
         let asks_for_tls = !self.channel.cipher.is_empty() || !self.channel.peer_name.is_empty();
-        if is_loopback && !asks_for_tls && self.connector.credentials.is_none() && self.certificate.is_none()
-        {
+        if is_loopback && !asks_for_tls && self.connector.credentials.is_none() && certificate.is_none() {
             transport.start_in_clear();
         } else {
-            self.secure(&mut transport)?;
+            let is_invited_key = certificate
+                .as_ref()
+                .zip(self.keys.own.as_ref())
+                .is_some_and(|(shown, own)| Arc::ptr_eq(shown, own));
+            let voucher = self.secure(&mut transport, certificate)?;
+            // The key is chosen before the queue manager is known, and only one that invited it would take it.
+            if is_invited_key && matches!(voucher, Voucher::Home(_)) {
+                return self.run(address, None);
+            }
         }
         let hello = ClientHello {
             channel: self.name,
@@ -105,8 +112,8 @@ impl<'a> Attempt<'a> {
     }
 
     /// No password is sent until the queue manager is known to be the one that was meant.
-    fn secure(&self, transport: &mut Transport) -> MqResult<()> {
-        let config = self.keys.caller_config(Purpose::Client, &self.ciphers, self.certificate.clone());
+    fn secure(&self, transport: &mut Transport, certificate: Option<Arc<CertifiedKey>>) -> MqResult<Voucher> {
+        let config = self.keys.caller_config(Purpose::Client, &self.ciphers, certificate);
         let link = transport
             .start_tls(config, self.name)
             .and_then(|state| self.keys.link(state, Role::Responder))
@@ -120,13 +127,13 @@ impl<'a> Attempt<'a> {
                     "the certificate of {} does not match the channel's SSLPEER",
                     peer.subject
                 ))),
-            _ => Ok(()),
-        }
+            _ if peer.voucher == Voucher::Pki && self.channel.cipher.is_empty() => Err(Reason::SSL_INITIALIZATION_ERROR.because(format!("the certificate of {} is from an imported authority, which counts only with a CipherSpec", peer.subject))),
+_ => Ok(peer.voucher), }
     }
 }
 
 /// With the certificate to show: an imported one if the channel has a CipherSpec, or else the key that
-/// this queue manager invited.
+/// this queue manager invited, unless a password is to say who the client is.
 fn keys(
     connector: &Connector,
     home: &Home,
@@ -144,7 +151,8 @@ fn keys(
     let imported =
         if has_cipher { keys.imported(&label.unwrap_or(weir_tls::default_label(user)))? } else { None };
     let is_invited = keys.trust.keys.values().any(|host| wanted.is_blank() || *host == Guest::Qmgr(wanted));
-    let certificate = imported.or(keys.own.clone().filter(|_| is_invited));
+    let certificate = imported
+        .or(keys.own.clone().filter(|_| is_invited && (has_cipher || connector.credentials.is_none())));
     Ok((keys, certificate))
 }
 

@@ -59,14 +59,14 @@ impl ClientSession {
         self.link.administer(commands)
     }
 
-    /// For the answer to a get whose caller has gone. 
+    /// For the answer to a get whose caller has gone.
     pub(crate) fn abandon(&mut self, handle: Handle, request: GetRequest, answer: Answer) {
         let Answer::Got { mut messages, unconfirmed } = answer else { return };
-if unconfirmed {
-    // Any get returns what was not confirmed to its queue, and no message has this token.
-    let selection = Selection { token: Some(u128::MAX), ..Selection::default() };
-    return drop(self.send(Call::Get(handle, GetRequest { selection, ..GetRequest::default() })));
-}
+        if unconfirmed {
+            // Any get returns what was not confirmed to its queue, and no message has this token.
+            let selection = Selection { token: Some(u128::MAX), ..Selection::default() };
+            return drop(self.send(Call::Get(handle, GetRequest { selection, ..GetRequest::default() })));
+        }
         messages.retain(|got| got.warning != Some(Reason::TRUNCATED_MSG_FAILED));
         let has_persistent = messages.iter().any(|got| got.message.descriptor.is_persistent());
         if request.options.contains(GetOptions::SYNCPOINT)

@@ -17,6 +17,8 @@ pub struct Certificate {
     pub key: KeyId,
     pub starts: Timestamp,
     pub expires: Timestamp,
+    pub is_self_issued: bool,
+    pub is_authority: bool,
 }
 
 impl Certificate {
@@ -35,6 +37,8 @@ impl Certificate {
             key: hex::encode(digest(&SHA256, parsed.public_key().raw)),
             starts: moment(parsed.validity().not_before),
             expires: moment(parsed.validity().not_after),
+            is_self_issued: parsed.subject().as_raw() == parsed.issuer().as_raw(),
+            is_authority: parsed.is_ca(),
         })
     }
 

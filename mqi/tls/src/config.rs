@@ -158,6 +158,9 @@ pub fn explain(error: &io::Error) -> String {
             "its certificate is not valid yet: check both clocks"
         }
         Some(Error::InvalidCertificate(CertificateError::Revoked)) => "its certificate is revoked",
+        Some(Error::InvalidCertificate(CertificateError::InvalidPurpose)) => {
+            "its certificate is not for this use: a caller's needs clientAuth, and a responder's serverAuth"
+        }
         Some(Error::InvalidCertificate(_) | Error::NoCertificatesPresented) => {
             "its certificate is not trusted here: use `weir invite` and `weir join`, or `weir cert import --authority`"
         }

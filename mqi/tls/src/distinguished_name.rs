@@ -1,11 +1,12 @@
 //! A certificate's subject or issuer, and the SSLPEER patterns that match one.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::str::FromStr;
 
 use x509_parser::x509::X509Name;
 
-/// In the order that they are shown: each attribute's object identifier, its name, and its other names.
+/// In the order that they are shown, which is also that of their precedence: each attribute's object identifier, its name, and its other names.
 const ATTRIBUTES: [(&str, &[&str]); 16] = [
     ("", &["SERIALNUMBER"]),
     ("1.2.840.113549.1.9.1", &["E", "MAIL", "EMAILADDRESS"]),
@@ -51,6 +52,16 @@ impl DistinguishedName {
 
     pub fn common_name(&self) -> Option<&str> {
         self.0.iter().find(|(index, _)| *index == COMMON_NAME).map(|(_, value)| value.as_str())
+    }
+
+    /// Of two patterns that match one name, the more specific gives the lesser key: the one with the
+    /// earlier attribute, and then the one whose value is whole, or longer.
+    pub fn generality(&self) -> impl Ord + use<> {
+        let mut key: Vec<_> =
+            self.0.iter().map(|(index, value)| (*index, value.contains('*'), Reverse(value.len()))).collect();
+        key.push((usize::MAX, false, Reverse(0)));
+        key.sort();
+        key
     }
 
     /// Attributes that the pattern leaves out match anything, and one that repeats is matched in order.

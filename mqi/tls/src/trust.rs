@@ -61,6 +61,11 @@ pub enum Role {
 }
 
 impl Guest {
+    /// The subject and the issuer that SSLPEER and SSLCERTI see.
+    pub fn names(&self) -> [DistinguishedName; 2] {
+        [self.name(), "Weir invitation"].map(DistinguishedName::of_common_name)
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Qmgr(name) => name.as_str(),
@@ -102,8 +107,7 @@ impl Keys {
             Some(Guest::User(_)) if role == Role::Responder => return Err(CertificateError::InvalidPurpose),
             // A guest writes its own certificate, so nothing in it is believed but the key.
             Some(guest) => {
-                let [subject, issuer] =
-                    [guest.name(), "Weir invitation"].map(DistinguishedName::of_common_name);
+                let [subject, issuer] = guest.names();
                 (Voucher::Invitation(guest.clone()), subject, issuer)
             }
             None => (
@@ -134,9 +138,10 @@ impl Keys {
         }
         let pki = self.pki.as_ref().map_err(|_| CertificateError::UnknownIssuer)?;
         // Many sites have no authority, and exchange self-signed certificates.
-        if !pki.authorities.contains(&chain[0]) {
+        if !(leaf.is_self_issued && pki.authorities.contains(&chain[0])) {
             verify(chain, &pki.authorities, &pki.revoked, role).map_err(|error| match error {
                 webpki::Error::CertRevoked => CertificateError::Revoked,
+                webpki::Error::RequiredEkuNotFoundContext(_) => CertificateError::InvalidPurpose,
                 webpki::Error::CertExpired { .. } => CertificateError::Expired,
                 webpki::Error::CertNotValidYet { .. } => CertificateError::NotValidYet,
                 webpki::Error::UnknownIssuer

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use weir_engine::{ChannelIntent, Engine, Origin};
 use weir_objects::{Attr, Authorities, Class, Entity, Key, MessageId, Notice, ObjectType, Reply};
 use weir_security::admission::{Admission, Arrival, Password, Policy, check_room};
-use weir_tls::{CipherSpec, DistinguishedName, Guest, Link, Peer, Role, Voucher};
+use weir_tls::{CipherSpec, Guest, Link, Peer, Role, Voucher};
 use weir_types::{Name, OpenOptions};
 
 use crate::change::Catalog;
@@ -63,8 +63,11 @@ pub enum Proof {
     None,
     Password,
     InvitedKey,
-    /// From an imported authority, with this subject.
-    Certificate(String),
+    /// From an imported authority.
+    Certificate {
+        subject: String,
+        issuer: String,
+    },
 }
 
 const USES: [(OpenOptions, &str); 4] = [
@@ -133,20 +136,14 @@ impl AccessQuestion {
     }
 
     fn peer(&self) -> Result<Option<Peer>, String> {
-        let (voucher, subject) = match &self.proof {
+        let (voucher, [subject, issuer]) = match &self.proof {
             Proof::None | Proof::Password => return Ok(None),
-            Proof::InvitedKey => (
-                Voucher::Invitation(Guest::User(self.user.clone())),
-                DistinguishedName::of_common_name(&self.user),
-            ),
-            Proof::Certificate(subject) => (Voucher::Pki, subject.parse()?),
+            Proof::InvitedKey => {
+                let guest = Guest::User(self.user.clone());
+                (Voucher::Invitation(guest.clone()), guest.names())
+            }
+            Proof::Certificate { subject, issuer } => (Voucher::Pki, [subject.parse()?, issuer.parse()?]),
         };
-        Ok(Some(Peer {
-            voucher,
-            subject,
-            issuer: Default::default(),
-            chain: Default::default(),
-            role: Role::Caller,
-        }))
+        Ok(Some(Peer { voucher, subject, issuer, chain: Default::default(), role: Role::Caller }))
     }
 }

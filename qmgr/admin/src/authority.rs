@@ -2,7 +2,7 @@
 
 use weir_engine::{Engine, Issuer, Origin, Refused};
 use weir_objects::{
-    Attr, Authorities, Class, Command, MessageId, Notice, Object, ObjectType, Parameter, Verb,
+    Attr, Authorities, Class, Command, Kind, MessageId, Notice, Object, ObjectType, Parameter, Verb,
 };
 use weir_types::pcf::{Data, selector};
 
@@ -11,6 +11,15 @@ use crate::change::{self, Catalog};
 /// These decide who gets in and as whom, so changing one could give anyone any authority.
 const GUARDED: [Attr; 6] =
     [Attr::MCAUSER, Attr::PUTAUT, Attr::CHLAUTH, Attr::CONNAUTH, Attr::SSLKEYR, Attr::SSLCRLNL];
+
+/// These make one queue lead to another, so whoever sets one must be allowed there already.
+const LEADS: [(Attr, Authorities); 5] = [
+    (Attr::STREAMQ, Authorities::PUT),
+    (Attr::BOQNAME, Authorities::PUT),
+    (Attr::INITQ, Authorities::PUT),
+    (Attr::XMITQ, Authorities::PUT),
+    (Attr::TARGET, Authorities::PUT.union(Authorities::GET)),
+];
 
 /// A DISPLAY of several objects passes here, and shows only those that `may_see` allows.
 pub(crate) fn check(engine: &Engine, command: &Command, origin: &Origin) -> Result<(), Notice> {
@@ -52,6 +61,14 @@ pub(crate) fn check(engine: &Engine, command: &Command, origin: &Origin) -> Resu
 /// LIKE and templates set attributes too, so it is the finished object that is looked at.
 pub(crate) fn check_definition(engine: &Engine, new: &Object, origin: &Origin) -> Result<(), Notice> {
     let old = engine.find(&new.key()).unwrap_or_else(|| Object::new(new.kind(), new.name()).into());
+    let is_topic_alias = new.kind() == Kind::QAlias && new.is(Attr::TARGTYPE, "TOPIC");
+    for (attr, needed) in LEADS.into_iter().filter(|&(attr, _)| {
+        (old.get(attr) != new.get(attr) || old.get(Attr::TARGTYPE) != new.get(Attr::TARGTYPE))
+            && !new.is_default(attr)
+            && !is_topic_alias
+    }) {
+        require(engine, origin, (ObjectType::Queue, new.text(attr)), needed)?;
+    }
     match GUARDED.iter().find(|&&attr| old.get(attr) != new.get(attr)) {
         Some(attr) if !engine.is_administrator(origin) => {
             Err(for_administrators(origin, &format!("Changing {attr} can give away authority")))

@@ -1,11 +1,12 @@
 //! SET CHLAUTH, and DISPLAY CHLAUTH MATCH(RUNCHECK).
 
 use weir_engine::Engine;
-use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Parameter, Value};
+use weir_objects::{Attr, Class, Command, Kind, MessageId, Notice, Object, Parameter, Value};
 
 use weir_security::{Claim, Claimant};
 use weir_tls::DistinguishedName;
 
+use crate::Host;
 use crate::change::{Catalog, Change};
 
 pub(crate) fn plan(catalog: &impl Catalog, command: &Command) -> Result<Vec<Change>, Notice> {
@@ -89,7 +90,7 @@ pub(crate) fn check_pattern(object: &Object, attr: Attr) -> Result<(), Notice> {
 }
 
 /// The rule that a caller would meet, or `None` if the channel's own MCAUSER stands.
-pub(crate) fn run_check(engine: &Engine, command: &Command) -> Result<Option<Object>, Notice> {
+pub(crate) fn run_check(host: &impl Host, command: &Command) -> Result<Option<Object>, Notice> {
     let text = |attr| if let Some(Value::Text(text)) = command.setting(attr) { text.as_str() } else { "" };
     let needs = |what| MessageId::MissingParameter.with(format!("MATCH(RUNCHECK) needs {what}."));
     let address = text(Attr::ADDRESS).parse().map_err(|_| needs("an IP address in ADDRESS"))?;
@@ -98,35 +99,35 @@ pub(crate) fn run_check(engine: &Engine, command: &Command) -> Result<Option<Obj
         ("", qmgr) if !qmgr.is_empty() => Claim::Qmgr(qmgr),
         _ => return Err(needs("CLNTUSER or QMNAME, and not both")),
     };
-    if command.name.contains('*') {
-        return Err(needs("one channel's name"));
-    }
+    let channel = command.name.parse().map_err(|_| needs("one channel's name"))?;
     let name =
         |attr| text(attr).parse().map_err(|fault| MessageId::BadValue.with(format!("{attr}: {fault}.")));
     let (subject, issuer) = (name(Attr::SSLPEER)?, name(Attr::SSLCERTI)?);
     let certificate = (!text(Attr::SSLPEER).is_empty()).then_some((&subject, &issuer));
-    let policy = crate::policy(engine);
+    let policy = host.engine(|engine| crate::policy(engine));
     if policy.qmgr.is(Attr::CHLAUTH, "DISABLED") {
         return Err(MessageId::RulesDisabled.with("ALTER QMGR CHLAUTH(ENABLED) applies the rules."));
     }
-    let claimant = Claimant { channel: &command.name, address, host: None, certificate, claim };
+    let arrival = crate::arrival(host, &policy, channel, address, None);
     let blocking = policy.blocking_address(address).filter(|rule| rule.is(Attr::WARN, "NO"));
-    let mapping = weir_security::judge(&policy.rules, claimant).rule;
-    let user = match (claim, mapping.filter(|rule| !rule.is(Attr::USERSRC, "CHANNEL"))) {
-        (Claim::User(_), Some(rule)) if rule.is(Attr::USERSRC, "MAP") => {
-            Some(rule.text(Attr::MCAUSER).to_owned())
-        }
-        (Claim::User(user), None) => {
-            let own = engine
-                .find(&Key::new(Class::Channel, &command.name))
-                .map(|channel| channel.shown(Attr::MCAUSER).concat());
-            own.filter(|own| !own.is_empty()).or(Some(user.into()))
+    let mapping =
+        weir_security::judge(&policy.rules, Claimant { certificate, ..arrival.claimant(claim) }).rule;
+    let blocking_user = match claim {
+        // It is taken to have given its password.
+        Claim::User(user) if mapping.is_none_or(|rule| !rule.is(Attr::USERSRC, "NOACCESS")) => {
+            let user =
+                policy.assigned_user(mapping, arrival.channel.as_deref(), None, Some(user)).unwrap_or(user);
+            let is_administrator = host.engine(|engine| engine.account(user).is_administrator);
+            weir_security::blocking_user_rule(&policy.rules, &command.name, user, is_administrator).rule
         }
         _ => None,
     };
-    let blocking_user = user.and_then(|user| {
-        let is_administrator = engine.is_administrator(&weir_engine::Origin::User(user.as_str().into()));
-        weir_security::blocking_user_rule(&policy.rules, &command.name, &user, is_administrator).rule
-    });
     Ok(blocking.or(blocking_user).or(mapping).cloned())
+}
+
+/// For a SET CHLAUTH that has just been run.
+pub(crate) fn open_door(engine: &Engine, command: &Command) -> Option<Notice> {
+    let rule = engine.find(&command.applied_to(Object::new(command.kind?, &command.name)).key())?;
+    let channels = engine.list(Class::Channel, command.name.split('*').next()?);
+    crate::policy(engine).open_door(&rule, &channels).map(|warning| MessageId::LessSafe.with(warning))
 }

@@ -4,7 +4,7 @@ use weir_engine::{Issuer, Origin, Via};
 use weir_objects::pcf::{Request, names_fields};
 use weir_objects::{MessageId, Record, Reply};
 use weir_types::pcf::{self, Data, Field, Pcf, PcfError, selector};
-use weir_types::{Descriptor, Id, Message, Report, message_type};
+use weir_types::{Descriptor, Id, Message, Reason, Report, message_type};
 
 use crate::Host;
 
@@ -52,6 +52,12 @@ fn respond(host: &impl Host, request: &Message, issuer: &Issuer) -> Result<Vec<P
     if request.descriptor.format != pcf::ADMIN_FORMAT {
         return Err(PcfError::new(3023, "the message's Format is not MQADMIN"));
     }
+    // A report repeats its original's data, under the authority of whatever brought the original here.
+    PcfError::unless(
+        request.descriptor.message_type != message_type::REPORT,
+        Reason::MSG_TYPE_ERROR.0,
+        "a report is never run as a command",
+    )?;
     let request = Pcf::decode(request)?;
     let records = |command| -> Result<Vec<Record>, PcfError> {
         let reply = crate::run(host, command, issuer);

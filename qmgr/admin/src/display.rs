@@ -13,7 +13,7 @@ use crate::{Host, Surroundings, authority, authority_records, change, channel_ru
 const OBJECTS_PER_LOCK: usize = 200;
 
 pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Result<Reply, Notice> {
-    if let Some(reply) = host.engine(|engine| work_out(engine, command))? {
+    if let Some(reply) = work_out(host, command)? {
         return Ok(reply);
     }
     let (entities, is_administrator) =
@@ -114,10 +114,12 @@ pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Resul
 }
 
 /// The displays that are answers to a question, not lists.
-fn work_out(engine: &Engine, command: &Command) -> Result<Option<Reply>, Notice> {
+fn work_out(host: &impl Host, command: &Command) -> Result<Option<Reply>, Notice> {
     let answer = match command.word(Parameter::Match).as_deref() {
-        _ if command.class == Class::Entauth => Some(authority_records::held(engine, command)?),
-        Some("RUNCHECK") => channel_rules::run_check(engine, command)?,
+        _ if command.class == Class::Entauth => {
+            Some(host.engine(|engine| authority_records::held(engine, command))?)
+        }
+        Some("RUNCHECK") => channel_rules::run_check(host, command)?,
         _ => return Ok(None),
     };
     let plain = Command { settings: Vec::new(), ..command.clone() };

@@ -110,6 +110,9 @@ fn warnings(host: &impl Host, command: &Command) -> Vec<Notice> {
     if !matches!(command.verb, Verb::Define | Verb::Alter | Verb::Set) {
         return warnings;
     }
+    if command.class == Class::Chlauth {
+        warnings.extend(host.engine(|engine| channel_rules::open_door(engine, command)));
+    }
     let agent = command
         .setting(Attr::MCAUSER)
         .and_then(|value| Syntax::Name.show(value).pop())

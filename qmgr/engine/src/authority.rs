@@ -170,8 +170,9 @@ impl Engine {
     pub(crate) fn check_reach(&self, origin: &Origin, route: &Route) -> MqResult<()> {
         let Origin::Partner(partner) = origin else { return Ok(()) };
         let settings = &self.queue(route.target()).settings;
-        let name = route.remote.map_or(settings.name, |(queue, _)| queue);
-        let what = if name.as_str().starts_with("SYSTEM.") {
+        let is_system = |name: &Name| name.as_str().starts_with("SYSTEM.");
+        let name = route.remote.map(|(queue, _)| queue).filter(is_system).unwrap_or(settings.name);
+        let what = if is_system(&name) {
             "a SYSTEM queue"
         } else if route.remote.is_some() {
             return Ok(());

@@ -31,6 +31,7 @@ pub struct Accounts {
     /// Guesses at one user from one place wait for each other, and so hold up nobody else.
     lanes: Mutex<HashMap<Lane, Arc<Semaphore>>>,
     /// A keyed digest of the last right password in each lane, so that a returning client skips the wait.
+    /// A wrong one wipes it, or guesses could be tried against it at no cost.
     proved: Mutex<HashMap<Lane, hmac::Tag>>,
     digest_key: hmac::Key,
 }
@@ -94,6 +95,10 @@ impl Accounts {
         }
     }
 
+    pub fn has_namesake(&self, account: &str) -> bool {
+        account != &*self.owner && users::has_namesake(&self.users(), account)
+    }
+
     /// The hash of a user's password, or why there is none.
     pub fn hash_of(&self, user: &str) -> Result<String, &'static str> {
         self.users().get(user).ok_or("there is no entry")?.password.clone().ok_or("no password is set")
@@ -111,10 +116,14 @@ impl Accounts {
         };
         let (lane, digested) = ((place, user.clone()), [hash.as_str(), &password].concat());
         let is_known = || {
-            self.proved
-                .lock()
-                .get(&lane)
-                .is_some_and(|tag| hmac::verify(&self.digest_key, digested.as_bytes(), tag.as_ref()).is_ok())
+            let mut proved = self.proved.lock();
+            let matches =
+                |tag: &hmac::Tag| hmac::verify(&self.digest_key, digested.as_bytes(), tag.as_ref()).is_ok();
+            let is_known = proved.get(&lane).is_some_and(matches);
+            if !is_known {
+                proved.remove(&lane);
+            }
+            is_known
         };
         if !is_known() {
             let _turn = self.lane(&lane).acquire_owned().await;

@@ -71,9 +71,11 @@ impl<S: Stream> Applicant<S> {
         let given = self.connect.credentials.take().filter(|_| self.policy.checks_passwords(check));
         let Some(credentials) = given else { return Some(Password::None) };
         tokio::select! {
-            checked = self.stranger.meanwhile(self.server.accounts.check(credentials, self.stranger.place.clone())) => checked,
-            _ = self.frames.next() => None,
-        }
+                    checked = self.stranger.meanwhile(self.server.accounts.check(credentials, self.stranger.place.clone())) => checked,
+                    _ = self.frames.next() => {
+        crate::log::refusal(format_args!("A caller from {} hung up while its password was being checked.", self.stranger.place));
+        None }
+                }
     }
 
     pub fn raise_refusal(&self, refusal: &Refusal, user: &str) {

@@ -14,7 +14,7 @@ use crate::admitting::greeting;
 use crate::strangers::Stranger;
 use crate::{Server, log};
 
-/// The answer is whether the invitation was good, and no more.
+/// Without a good secret, it hears only that the invitation is not good.
 pub async fn serve(server: Arc<Server>, stream: TlsStream<TcpStream>, stranger: Stranger) {
     let Some(Ok(certificate)) =
         stream.get_ref().1.peer_certificates().and_then(<[_]>::first).map(Certificate::parse)
@@ -29,5 +29,5 @@ pub async fn serve(server: Arc<Server>, stream: TlsStream<TcpStream>, stranger: 
         Ok(guest) => tracing::info!("An invitation was used from {address}, and {guest} is now trusted."),
         Err(error) => log::refusal(format_args!("A join from {address} was refused: {error}.")),
     }
-    let _gone = frames.send(&redeemed.is_ok()).await;
+    let _gone = frames.send(&redeemed.map(drop).map_err(|error| error.to_string())).await;
 }

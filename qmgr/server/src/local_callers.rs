@@ -33,8 +33,9 @@ async fn serve(server: Arc<Server>, stream: UnixStream) -> Option<()> {
     let (password, policy) = (applicant.password(Attr::CHCKLOCL).await?, Arc::clone(&applicant.policy));
     let (own, admitted, password) = crate::blocking(move || {
         let own = users::name_of(peer.uid());
+        let has_namesake = server.accounts.has_namesake(&own);
         let admitted = Admission::new(&policy)
-            .local(&own, &password, |user| server.accounts.look_up(user).is_administrator);
+            .local((&own, has_namesake), &password, |user| server.accounts.look_up(user).is_administrator);
         (own, admitted, password)
     })
     .await;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::signal::unix::Signal;
-use weir_objects::{Attr, Class, Kind};
-use wildmatch::WildMatch;
+use weir_objects::Class;
 
 use crate::Server;
 
@@ -49,22 +48,14 @@ pub async fn keep_current(server: Arc<Server>, mut hangup: Signal) {
 
 pub fn warn_of_open_doors(server: &Server) {
     let (policy, channels) = server.hub.with(|engine| {
-        let channels =
-            engine.objects(Class::Channel, "", None).filter(|channel| channel.kind() == Kind::Svrconn);
-        (weir_admin::policy(engine), channels.cloned().collect::<Vec<_>>())
+        (weir_admin::policy(engine), engine.objects(Class::Channel, "", None).cloned().collect::<Vec<_>>())
     });
     if let Some(setting) = policy.credulity() {
         tracing::warn!("With {setting}, a client is believed to be whom it says, with no proof.");
     }
-    for rule in &policy.rules {
-        let profile = WildMatch::new(rule.name());
-        let mut covered = channels.iter().filter(|channel| profile.matches(channel.name()));
-        if let Some(channel) = covered.find(|channel| policy.admits_strangers(rule, Some(channel))) {
-            let user = if rule.is(Attr::USERSRC, "MAP") { rule } else { channel }.text(Attr::MCAUSER);
-            tracing::warn!(
-                "A client that proves nothing can get in as user {user:?}, by {}.",
-                weir_security::describe(rule)
-            );
-        }
-    }
+    policy
+        .rules
+        .iter()
+        .filter_map(|rule| policy.open_door(rule, &channels))
+        .for_each(|warning| tracing::warn!("{warning}"));
 }
