@@ -212,7 +212,7 @@ fn messages_stay_until_the_target_has_them() {
     assert_fails(dump(&qmgr, "-I Q -f @absent/file"), BAD_FILE, "cannot open");
     assert_fails(dump(&qmgr, "-I Q -o SMALL -t"), QUEUE_FULL, "stopped after 0 messages were written");
     for (flags, cause) in [
-        ("-I Q -f stdout -c", "Weir has no client channels"),
+        ("-I Q -f stdout -c", "set MQSERVER"),
         ("-I Q -f stdout -P 1208", "does not convert between code pages"),
         ("-I Q", "-I needs a target"),
         ("-I Q -ds", "write no messages"),

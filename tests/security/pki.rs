@@ -131,6 +131,8 @@ fn c35_to_c37_the_cipher_is_one_that_both_ends_allow() {
     let authority = Authority::new();
     let (qmgr, site) = served_under(&authority);
     import(&site, &["@client"], &authority.issue("shop", 2, 2999));
+    let careless = client_of(&qmgr, &site, "", "").credentials("app", PASSWORD);
+    assert_contains(careless.connect().err().unwrap().cause, "counts only with a CipherSpec");
     for (ours, theirs, agreed) in [
         ("ANY_TLS12", "ANY", Ok("TLSV12")),
         ("ANY", "TLS_CHACHA20_POLY1305_SHA256", Ok("TLSV13")),
@@ -138,7 +140,7 @@ fn c35_to_c37_the_cipher_is_one_that_both_ends_allow() {
         ("ANY_TLS13_OR_HIGHER", "ANY_TLS12", Err(2393)),
         ("TLS_AES_128_GCM_SHA256", "TLS_AES_256_GCM_SHA384", Err(2393)),
         ("ANY", "TLS_RSA_WITH_AES_128_CBC_SHA256", Err(2400)),
-        ("ANY", "", Err(2393)),
+        ("ANY", "", Err(2035)),
     ] {
         qmgr.mqsc(&format!("STOP CHANNEL(APP) IGNSTATE(YES); ALTER CHANNEL(APP) CHLTYPE(SVRCONN) SSLCIPH({ours}); START CHANNEL(APP)"));
         let connected = client_of(&qmgr, &site, theirs, "").connect().map_err(|error| error.reason.0);

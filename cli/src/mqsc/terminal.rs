@@ -8,7 +8,7 @@ use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 use weir_client::{Connector, Home};
 use weir_mqsc::{Assembler, Expected};
-use weir_objects::{Class, Command, Kind, Syntax, Verb};
+use weir_objects::{Command, Verb};
 
 use super::{Report, Runner};
 use crate::admin::Admin;
