@@ -171,7 +171,7 @@ fn a_malformed_request_gets_its_reason() {
         (10, i32::MAX, 3010),
         (10, -4, 3010),
         (11, 2999, 3015),
-        (12, 500, 3049),
+        (12, 4242, 3049),
         (13, i32::MAX, 3010),
         (18, i32::MAX, 3028),
     ];
@@ -301,4 +301,17 @@ fn requests_mean_what_monitoring_tools_take_them_to_mean() {
         agent.reasons(13, &[string(2016, "*"), (3, Data::Filter(2, Data::Text("1".into()).into()))]),
         [3150, 3008]
     );
+}
+
+#[test]
+fn p1_a_request_may_be_in_ebcdic_and_big_endian() {
+    let (_qmgr, connection) = connected("DEFINE QLOCAL(REPLIES); DEFINE QLOCAL(Q) MAXDEPTH(7)");
+    let mut request = Pcf::new(pcf::kind::COMMAND, 13, vec![string(2016, "Q")]).to_message();
+    request.descriptor.reply_to_queue = weir_client::Text::new("REPLIES");
+    weir_client::convert::message(&mut request, weir_client::convert::Form { ccsid: 500, encoding: 273 })
+        .unwrap();
+    assert_eq!(request.body[56], 0xd8);
+    put1(&connection, "SYSTEM.ADMIN.COMMAND.QUEUE", request).unwrap();
+    let reply = connection.open("REPLIES", INPUT).unwrap().get(waiting()).unwrap();
+    assert_eq!(Pcf::decode(&reply.message).unwrap().field(15), Some(&Data::Integer(7)));
 }

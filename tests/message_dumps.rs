@@ -212,8 +212,7 @@ fn messages_stay_until_the_target_has_them() {
     assert_fails(dump(&qmgr, "-I Q -f @absent/file"), BAD_FILE, "cannot open");
     assert_fails(dump(&qmgr, "-I Q -o SMALL -t"), QUEUE_FULL, "stopped after 0 messages were written");
     for (flags, cause) in [
-        ("-I Q -f stdout -c", "set MQSERVER"),
-        ("-I Q -f stdout -P 1208", "does not convert between code pages"),
+        ("-I Q -f stdout -P 4242", "4242"),
         ("-I Q", "-I needs a target"),
         ("-I Q -ds", "write no messages"),
         ("-I Q -f stdout -dT", "write no messages"),
@@ -442,4 +441,23 @@ AMQSBCG0 - starts here
         assert_contains(&output.out, line);
         assert_eq!(output.code, code);
     }
+}
+
+#[test]
+fn dmpmqmsg_and_amqsget_convert() {
+    let (qmgr, connection) = connected("DEFINE QLOCAL(Q); DEFINE QLOCAL(EBCDIC)");
+    put_all(&connection, "Q", &["Aé"]);
+    dump(&qmgr, "-I Q -o EBCDIC -P 500:X'111'").ok();
+    let got = connection
+        .open("EBCDIC", OpenOptions::BROWSE)
+        .unwrap()
+        .get(GetRequest::new(GetOptions::BROWSE_FIRST))
+        .unwrap();
+    assert_eq!((got.message.descriptor.ccsid, &got.message.body[..]), (500, &[0xc1, 0x51][..]));
+    let mut amqsget =
+        qmgr.site.command(&["amqsget", "EBCDIC", "QM"]).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    qmgr.wait_for("QSTATUS(EBCDIC) TYPE(HANDLE)", "HSTATE", "ACTIVE");
+    qmgr.stop();
+    assert_contains(std::io::read_to_string(amqsget.stdout.take().unwrap()).unwrap(), "message <Aé>");
+    amqsget.wait().unwrap();
 }

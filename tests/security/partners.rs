@@ -115,6 +115,7 @@ fn one_queue_manager_administers_another_and_gets_its_events() {
         assert_contains(&report.out, part);
     }
     assert_eq!((report.code, edge.shown("QLOCAL(FROM.AFAR)", "MAXDEPTH").unwrap()), (10, "7".into()));
+    assert_eq!(crate::dumps::dump(&hub, &["-a", "-r", "EDGE.ADMIN"]), crate::dumps::dump(&edge, &["-a"]));
     hub.connect().open("EDGE.EVENTS", INPUT).unwrap().get(waiting()).unwrap();
 
     // Neither a report nor a partner of HUB's gains that channel's authority.

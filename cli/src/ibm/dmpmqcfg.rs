@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
+use std::time::Duration;
 
 use anyhow::bail;
 use clap::Args;
+use weir_client::Name;
 
-use weir_objects::{Attr, Class, Command, Kind, MessageId, Object, Parameter, Syntax, Verb};
+use weir_objects::{Attr, Class, Command, Kind, MessageId, Object, Parameter, Record, Syntax, Verb};
 
 use crate::admin::Admin;
+use crate::mqsc::{Indirect, REPLY_MODEL};
 use crate::remote::IbmWay;
 
 /// Always written: they are required, or Weir's templates differ in them from IBM MQ's.
@@ -42,9 +45,15 @@ pub struct Dmpmqcfg {
     export: Vec<String>,
     #[arg(short = 'o', default_value = "mqsc", value_parser = ["mqsc", "1line", "2line", "setmqaut"])]
     format: String,
-    /// Ignored: no reply queue is used
-    #[arg(short = 'q')]
-    _reply_queue: Option<String>,
+    /// Dump this queue manager instead, by messages to its command server
+    #[arg(short = 'r', value_name = "QMGR")]
+    remote: Option<Name>,
+    /// With -r, the queue or model queue for its replies
+    #[arg(short = 'q', default_value = REPLY_MODEL)]
+    reply_queue: String,
+    /// With -r, how long to wait for each reply
+    #[arg(short = 'w', value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=999_999))]
+    wait: u64,
     /// Ignored: there are no warnings to suppress
     #[arg(short = 'z')]
     _quiet: bool,
@@ -53,6 +62,31 @@ pub struct Dmpmqcfg {
     sequence_number: Option<u32>,
     #[command(flatten)]
     way: IbmWay,
+}
+
+enum Source {
+    Connected(Box<Admin>),
+    Remote(Name, Box<Indirect>),
+}
+
+impl Source {
+    fn qmgr(&self) -> Name {
+        match self {
+            Self::Connected(admin) => admin.qmgr(),
+            Self::Remote(name, _) => *name,
+        }
+    }
+
+    fn display(&mut self, command: Command) -> anyhow::Result<Vec<Record>> {
+        let reply = match self {
+            Self::Connected(admin) => admin.run(command)?,
+            Self::Remote(_, indirect) => return indirect.inquire(&command),
+        };
+        match reply.failure() {
+            Some(refusal) if refusal.id == MessageId::NotAuthorized => bail!("{refusal}"),
+            _ => Ok(reply.records),
+        }
+    }
 }
 
 impl Dmpmqcfg {
@@ -65,7 +99,7 @@ impl Dmpmqcfg {
             word if word.parse().is_ok_and(|class| Class::STORED.contains(&class)) => Some(word.to_owned()),
             _ => bail!("-t {} is not a type of object", self.object_type),
         };
-        let mut admin = Admin::connect(&self.way.connector()?, &self.qmgr)?;
+        let mut source = self.source()?;
         let mut out = BufWriter::new(io::stdout().lock());
         let comment = if self.format == "setmqaut" { '#' } else { '*' };
         writeln!(out, "{comment} The definitions of a queue manager, written by Weir's dmpmqcfg.")?;
@@ -75,11 +109,8 @@ impl Dmpmqcfg {
             if class == Class::Sub {
                 display = display.with(Parameter::DisplayType, Parameter::DisplayType.value_of("DEFINED"));
             }
-            let reply = admin.run(display)?;
-            if let Some(refusal) = reply.failure().filter(|notice| notice.id == MessageId::NotAuthorized) {
-                bail!("{refusal}");
-            }
-            let records = reply.records;
+            let records =
+                source.display(Command::new(Verb::Display, class, pattern).with(Parameter::All, true))?;
             let objects: Vec<Object> = records.into_iter().map(Object::from).collect();
             let templates: HashMap<_, _> = objects
                 .iter()
@@ -88,7 +119,7 @@ impl Dmpmqcfg {
                 .collect();
             for object in objects.iter().filter(|object| self.selects(object, wanted.as_deref())) {
                 match self.format.as_str() {
-                    "setmqaut" => write_setmqaut(&mut out, admin.qmgr().as_str(), object)?,
+                    "setmqaut" => write_setmqaut(&mut out, source.qmgr().as_str(), object)?,
                     _ => {
                         self.write(&mut out, &self.command(object, templates.get(&object.kind()).copied()))?
                     }
@@ -106,6 +137,22 @@ impl Dmpmqcfg {
             }
         }
         Ok(out.flush()?)
+    }
+
+    fn source(&self) -> anyhow::Result<Source> {
+        let connector = self.way.connector()?;
+        Ok(match self.remote {
+            None => Source::Connected(Admin::connect(&connector, &self.qmgr)?.into()),
+            Some(target) => {
+                let indirect = Indirect::open(
+                    &connector.to(&self.qmgr).connect()?,
+                    target,
+                    &self.reply_queue,
+                    Duration::from_secs(self.wait),
+                )?;
+                Source::Remote(target, indirect.into())
+            }
+        })
     }
 
     fn exports(&self, class: Class) -> bool {

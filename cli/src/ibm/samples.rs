@@ -4,6 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::time::Duration;
 
 use clap::Args;
+use weir_client::convert::{self, Form};
 use weir_client::{
     CloseOptions, Connection, Connector, GetOptions, GetRequest, Message, MqError, MqResult, Object,
     OpenOptions, PutOptions, Reason, Target,
@@ -61,7 +62,11 @@ impl Arguments {
                         None => Ok(got),
                     });
                 match got {
-                    Ok(got) => out.write_all(&[b"message <", &got.message.body[..], b">\n"].concat())?,
+                    Ok(mut got) => {
+                        // What cannot be converted is printed as it is.
+                        let _ = convert::message(&mut got.message, Form::NATIVE);
+                        out.write_all(&[b"message <", &got.message.body[..], b">\n"].concat())?;
+                    }
                     Err(error) if error.reason == Reason::NO_MSG_AVAILABLE => {
                         return writeln!(out, "no more messages");
                     }

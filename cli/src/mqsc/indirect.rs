@@ -1,13 +1,14 @@
-//! `runmqsc -w`: commands that travel as messages, to another queue manager's command server.
+//! `runmqsc -w` and `dmpmqcfg -r`: commands that travel as messages, to another queue manager's command server.
 
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use weir_client::pcf::{self, Data, Pcf, selector};
-use weir_client::{Connection, GetRequest, Name, Object, OpenOptions, Target, message_type};
+use weir_client::{Connection, GetRequest, Name, Object, OpenOptions, Reason, Target, message_type};
+use weir_objects::{Command, MessageId, Record};
 
 const COMMAND_QUEUE: Name = Name::literal("SYSTEM.ADMIN.COMMAND.QUEUE");
-const REPLY_MODEL: &str = "SYSTEM.MQSC.REPLY.QUEUE";
+pub const REPLY_MODEL: &str = "SYSTEM.MQSC.REPLY.QUEUE";
 const ESCAPE: i32 = 38;
 const ESCAPE_MQSC: i32 = 1;
 
@@ -24,10 +25,15 @@ pub struct Relayed {
 }
 
 impl Indirect {
-    pub fn open(connection: &Connection, target: Name, wait: Duration) -> anyhow::Result<Self> {
+    pub fn open(
+        connection: &Connection,
+        target: Name,
+        reply_queue: &str,
+        wait: Duration,
+    ) -> anyhow::Result<Self> {
         let commands =
             connection.open_target(Target::queue_at(COMMAND_QUEUE, target), OpenOptions::OUTPUT)?;
-        Ok(Self { commands, replies: connection.open(REPLY_MODEL, OpenOptions::INPUT_EXCLUSIVE)?, wait })
+        Ok(Self { commands, replies: connection.open(reply_queue, OpenOptions::INPUT_AS_Q_DEF)?, wait })
     }
 
     pub fn run(&self, command: &str) -> anyhow::Result<Relayed> {
@@ -46,8 +52,23 @@ impl Indirect {
         Ok(relayed)
     }
 
+    /// A DISPLAY. One that finds nothing gives no records.
+    pub fn inquire(&self, command: &Command) -> anyhow::Result<Vec<Record>> {
+        let replies = self.ask(&command.to_pcf().context("PCF has no such command")?)?;
+        let finds_nothing = [MessageId::NotFound, MessageId::RuleNotFound, MessageId::NoAuthorityRecord]
+            .map(MessageId::reason);
+        match replies[0].reason {
+            0 => Ok(replies
+                .iter()
+                .filter_map(|reply| Record::from_fields(command.class, &reply.fields))
+                .collect()),
+            reason if finds_nothing.contains(&reason) => Ok(Vec::new()),
+            reason => bail!("DISPLAY {} failed there with reason {}", command.class, Reason(reason)),
+        }
+    }
+
     /// A request expires with the wait, so that it cannot run long after it was given up on.
-    pub fn ask(&self, request: &Pcf) -> anyhow::Result<Vec<Pcf>> {
+    fn ask(&self, request: &Pcf) -> anyhow::Result<Vec<Pcf>> {
         let mut message = request.to_message().persistent(false).with(|descriptor| {
             (descriptor.message_type, descriptor.reply_to_queue) =
                 (message_type::REQUEST, self.replies.name().field());

@@ -18,7 +18,8 @@ use weir_mqsc::{Script, Statement, SyntaxError};
 use weir_objects::{Command, Reply};
 
 pub use apply::Apply;
-use indirect::{Indirect, Relayed};
+use indirect::Relayed;
+pub use indirect::{Indirect, REPLY_MODEL};
 use plain::Style;
 pub use plain::json_value;
 pub use runmqsc::Runmqsc;

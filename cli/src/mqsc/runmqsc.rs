@@ -55,8 +55,12 @@ impl Runmqsc {
             runner.admin = admin?;
             if let Some(seconds) = self.wait {
                 let connection = connector.to(self.through.as_deref().unwrap_or_default()).connect()?;
-                runner.indirect =
-                    Some(Indirect::open(&connection, self.qmgr.parse()?, Duration::from_secs(seconds))?);
+                runner.indirect = Some(Indirect::open(
+                    &connection,
+                    self.qmgr.parse()?,
+                    super::REPLY_MODEL,
+                    Duration::from_secs(seconds),
+                )?);
             }
             runner.run_script(input)
         });

@@ -94,6 +94,21 @@ fn to_data(attr: Option<Attr>, syntax: Syntax, value: &Value) -> Data {
 }
 
 impl Record {
+    /// The inverse of `to_fields`. `None` if they are not those of an object of this class.
+    pub fn from_fields(class: Class, fields: &[Field]) -> Option<Self> {
+        let is_its_type = |&kind: &Kind| {
+            let row = class.type_attribute().and_then(|attr| attr.row(kind));
+            row.zip(type_number(kind))
+                .is_none_or(|(row, number)| fields.contains(&(row.selector, Data::Integer(number as i32))))
+        };
+        let kind = class.kinds().find(is_its_type)?;
+        let item = |(selector, data): &Field| {
+            let (attr, row) = kind.attribute_with_selector(*selector)?;
+            Some((attr, request::to_value(data, Some(row.syntax))?))
+        };
+        Some(Self { kind, values: fields.iter().filter_map(item).collect() })
+    }
+
     /// Weir's own attributes are left out: a program would not know their selectors.
     pub fn to_fields(&self) -> Vec<Field> {
         let known =

@@ -240,7 +240,8 @@ impl Builder<'_> {
 }
 
 /// One item may stand for a list of one.
-fn to_value(data: &Data, syntax: Option<Syntax>) -> Option<Value> {
+
+pub(super) fn to_value(data: &Data, syntax: Option<Syntax>) -> Option<Value> {
     let is_list = syntax.is_some_and(Syntax::is_list);
     let texts =
         |texts: &[String]| Value::Texts(texts.iter().filter(|text| !text.is_empty()).cloned().collect());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::future::OptionFuture;
 use futures_util::{SinkExt, StreamExt};
 use jiff::Timestamp;
 use tokio::task::AbortHandle;
@@ -100,7 +101,7 @@ pub async fn serve(
     server.applications.lock().insert(id, Application { task: task.abort_handle(), password_user });
     let ended = tokio::select! {
         ended = &mut task => ended,
-        Some(()) = async { Some(instance.as_ref()?.told_to_end().await) } => {
+        Some(()) = OptionFuture::from(instance.as_deref().map(Instance::told_to_end)) => {
             task.abort();
             task.await
         }

@@ -19,6 +19,7 @@ use std::time::Duration;
 use anstream::eprintln;
 use anyhow::{Context, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use weir_client::convert::{self, Form};
 use weir_client::{Connection, Connector, MqError, Name, Reason};
 
 use file_name::FileName;
@@ -82,8 +83,18 @@ pub struct Dmpmqmsg {
     quiet: bool,
     #[command(flatten)]
     way: crate::remote::IbmWay,
-    #[arg(short = 'P', hide = true)]
-    code_page: Option<String>,
+    /// Convert each message to this code page, and encoding
+    #[arg(short = 'P', value_name = "CCSID[:X'ENCODING']", value_parser = form)]
+    convert_to: Option<Form>,
+}
+
+fn form(text: &str) -> anyhow::Result<Form> {
+    let (ccsid, encoding) = text.split_once(':').unwrap_or((text, "222"));
+    let form = Form {
+        ccsid: ccsid.parse()?,
+        encoding: i32::from_str_radix(encoding.trim_start_matches(['X', 'x']).trim_matches('\''), 16)?,
+    };
+    Ok(convert::encode("?", form).map(|_| form)?)
 }
 
 impl Dmpmqmsg {
@@ -129,7 +140,6 @@ impl Dmpmqmsg {
     }
 
     fn plan(&self) -> anyhow::Result<Plan> {
-        ensure!(self.code_page.is_none(), "-P is not supported: Weir does not convert between code pages");
         let layout = Layout::parse(&self.display.concat())?;
         let mut names = self.files.names.iter().map(|name| FileName::parse(name));
         let from_file = match self.source_queue() {

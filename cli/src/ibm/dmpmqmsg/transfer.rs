@@ -90,6 +90,11 @@ impl<'a> Transfer<'a> {
         if flags.strip_headers && !strip_headers(&mut message) {
             eprintln!("dmpmqmsg: message {} keeps a header that cannot be read", self.read.messages);
         }
+        if let Some(Err(error)) =
+            flags.convert_to.map(|form| weir_client::convert::message(&mut message, form))
+        {
+            eprintln!("dmpmqmsg: message {} is not converted: {error}", self.read.messages);
+        }
         self.written.add(&message.body);
         self.target.write(message, Place { read: self.read.messages, written: self.written.messages })
     }

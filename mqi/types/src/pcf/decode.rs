@@ -5,15 +5,11 @@ use nom::number::Endianness;
 use super::structure::*;
 use super::{Data, Field, HEADER_BYTES, Pcf};
 use crate::Message;
+use crate::convert::{self, Form};
 
 const GROUP_DEPTH_MAX: usize = 8;
 const INTEGER_ORDER_MASK: i32 = 0xf;
 const BIG_ENDIAN: i32 = 1;
-const LATIN_1: i32 = 819;
-/// Code pages in which not even letters and digits are ASCII.
-const NOT_ASCII: [std::ops::RangeInclusive<i32>; 7] =
-    [37..=37, 273..=297, 500..=500, 870..=875, 1025..=1047, 1140..=1149, 1200..=1203];
-
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{cause} (reason {reason})")]
 pub struct PcfError {
@@ -172,17 +168,17 @@ impl<'a> Reader<'a> {
 
     fn text(&mut self, ccsid: i32, length: i32) -> Option<Result<String, PcfError>> {
         let ccsid = if ccsid <= 0 { self.ccsid } else { ccsid };
-        let bytes = self.take(length)?.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii_end();
-        let is_readable =
-            !NOT_ASCII.iter().any(|pages| pages.contains(&ccsid)) && (ccsid == 1208 || bytes.is_ascii());
-        let text = match str::from_utf8(bytes) {
-            _ if ccsid == LATIN_1 => Ok(bytes.iter().copied().map(char::from).collect()),
-            Ok(text) if is_readable => Ok(text.into()),
-            _ => Err(PcfError::new(
-                3049,
-                format!("text in CCSID {ccsid} cannot be read: use valid UTF-8 (1208) or 819"),
-            )),
-        };
-        Some(text)
+        let encoding = if self.order == Endianness::Big { BIG_ENDIAN } else { Form::NATIVE.encoding };
+        let bytes = self.take(length)?;
+        // What follows a NUL is whatever was in the caller's buffer. In UTF-16 a zero byte is not one.
+        let decoded = convert::decode(bytes, Form { ccsid, encoding }).or_else(|_| {
+            convert::decode(
+                bytes.split(|&byte| byte == 0).next().unwrap_or_default(),
+                Form { ccsid, encoding },
+            )
+        });
+        let trimmed =
+            decoded.map(|text| text.split('\0').next().unwrap_or_default().trim_end_matches(' ').to_owned());
+        Some(trimmed.map_err(|error| PcfError::new(3049, error.cause)))
     }
 }
