@@ -138,7 +138,7 @@ fn what_cannot_be_delivered_is_dead_lettered_with_its_reason() {
 }
 
 #[test]
-fn an_exception_report_returns_to_the_sender_with_its_origins_authority() {
+fn m44_m47_an_exception_report_returns_to_the_sender_with_its_origins_authority() {
     let (a, b) = pair();
     b.define_channel(&a, a.listen());
     a.mqsc("DEF QL(BACK); START CHANNEL(A.B)");

@@ -12,13 +12,13 @@ use crate::*;
 
 const COMMAND_QUEUE: &str = "SYSTEM.ADMIN.COMMAND.QUEUE";
 
-struct Agent {
+pub struct Agent {
     connection: Connection,
     replies: Object,
 }
 
 impl Agent {
-    fn new(qmgr: &Qmgr) -> Self {
+    pub fn new(qmgr: &Qmgr) -> Self {
         let connection = qmgr.connect();
         Self { replies: connection.open("SYSTEM.DEFAULT.MODEL.QUEUE", INPUT).unwrap(), connection }
     }
@@ -39,11 +39,11 @@ impl Agent {
         replies
     }
 
-    fn run(&self, command: i32, fields: &[Field]) -> Vec<Pcf> {
+    pub fn run(&self, command: i32, fields: &[Field]) -> Vec<Pcf> {
         self.send(Pcf::new(kind::COMMAND_XR, command, fields.into()).to_message())
     }
 
-    fn reasons(&self, command: i32, fields: &[Field]) -> Vec<i32> {
+    pub fn reasons(&self, command: i32, fields: &[Field]) -> Vec<i32> {
         self.run(command, fields).iter().map(|reply| reply.reason).collect()
     }
 }

@@ -46,7 +46,7 @@ fn the_life_of_a_queue_manager_has_ibms_exit_codes() {
 }
 
 #[test]
-fn a_quiesce_waits_for_applications() {
+fn m13_m14_a_quiesce_waits_for_applications() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     qmgr.site.run(&["endmqm", "QM"]).ok();

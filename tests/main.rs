@@ -10,6 +10,7 @@ mod events;
 mod generated_docs;
 mod message_dumps;
 mod messages;
+mod mqi;
 mod mqsc;
 mod names;
 mod operations;
@@ -18,10 +19,13 @@ mod reconnection;
 mod reports;
 mod security;
 mod syncpoint;
+mod topics;
 mod triggering;
 
 use std::fmt::Debug;
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use weir_client::{
     Connection, GetOptions, GetRequest, Got, Message, MqResult, Object, OpenOptions, PutOptions,
@@ -71,6 +75,24 @@ fn waiting() -> GetRequest {
 
 fn in_syncpoint() -> GetRequest {
     GetRequest::new(GetOptions::SYNCPOINT)
+}
+
+/// Starts a get from Q on a connection of its own, and returns once it is waiting.
+fn start_waiting(qmgr: &Qmgr, options: OpenOptions, request: GetRequest) -> mpsc::Receiver<MqResult<Got>> {
+    start_waiting_on(qmgr, qmgr.connect().open("Q", options).unwrap(), request)
+}
+
+fn start_waiting_on(qmgr: &Qmgr, queue: Object, request: GetRequest) -> mpsc::Receiver<MqResult<Got>> {
+    let waiters = || {
+        qmgr.try_mqsc("DISPLAY QSTATUS(Q) TYPE(HANDLE) WHERE(HSTATE EQ ACTIVE)")
+            .out
+            .matches("HSTATE(")
+            .count()
+    };
+    let (before, (sender, receiver)) = (waiters(), mpsc::channel());
+    thread::spawn(move || sender.send(queue.get(request.wait(PATIENCE))).is_ok());
+    wait_until("the get waits", || waiters() > before);
+    receiver
 }
 
 /// Gets everything that is available.

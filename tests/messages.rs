@@ -1,10 +1,6 @@
 //! Put and get.
 
-use std::sync::mpsc;
-use std::thread;
-
 use weir_client::*;
-use weir_harness::wait_until;
 
 use crate::*;
 
@@ -17,7 +13,7 @@ fn browse(option: GetOptions) -> GetRequest {
 }
 
 #[test]
-fn order_is_by_priority_or_fifo_and_is_fixed_on_arrival() {
+fn m1_order_is_by_priority_or_fifo_and_is_fixed_on_arrival() {
     let (qmgr, connection) = connected("DEF QL(P); DEF QL(F) MSGDLVSQ(FIFO)");
     for queue in ["P", "F"] {
         for (body, priority) in [("a", 1), ("b", 5), ("c", 1), ("d", 9)] {
@@ -31,7 +27,7 @@ fn order_is_by_priority_or_fifo_and_is_fixed_on_arrival() {
 }
 
 #[test]
-fn a_priority_above_nine_warns_and_is_kept() {
+fn m2_a_priority_above_nine_warns_and_is_kept() {
     let (_qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     queue.put(&mut text("nine").priority(9)).unwrap();
@@ -41,7 +37,7 @@ fn a_priority_above_nine_warns_and_is_kept() {
 }
 
 #[test]
-fn bad_puts_get_their_reason_and_lose_nothing() {
+fn m2_m4_m7_m17_bad_puts_get_their_reason_and_lose_nothing() {
     let (qmgr, connection) = connected("DEF QL(Q) MAXDEPTH(2) MAXMSGL(10); DEF QL(BIG) MAXMSGL(104857600)");
     put_all(&connection, "Q", &["", "0123456789"]);
     let refused = |queue, message| reason(put1(&connection, queue, message));
@@ -62,7 +58,7 @@ fn bad_puts_get_their_reason_and_lose_nothing() {
 }
 
 #[test]
-fn the_queue_manager_completes_the_descriptor() {
+fn m8_m38_the_queue_manager_completes_the_descriptor() {
     let (_qmgr, connection) = connected("DEF QL(Q) DEFPRTY(4)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     let mut message = text("").with(|md| (md.user, md.backout_count) = (Text::new("forged"), 7));
@@ -83,7 +79,7 @@ fn the_queue_manager_completes_the_descriptor() {
 }
 
 #[test]
-fn every_criterion_must_match() {
+fn m20_m21_every_criterion_must_match() {
     let (_qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     for (body, message_id, correlation_id, number) in
@@ -112,23 +108,8 @@ fn every_criterion_must_match() {
     assert_eq!(drain(&queue), ["b", "d"]);
 }
 
-/// Starts a get on a connection of its own, and returns once it is waiting.
-fn start_waiting(qmgr: &Qmgr, options: OpenOptions, request: GetRequest) -> mpsc::Receiver<MqResult<Got>> {
-    let waiters = || {
-        qmgr.try_mqsc("DISPLAY QSTATUS(Q) TYPE(HANDLE) WHERE(HSTATE EQ ACTIVE)")
-            .out
-            .matches("HSTATE(")
-            .count()
-    };
-    let (before, queue, (sender, receiver)) =
-        (waiters(), qmgr.connect().open("Q", options).unwrap(), mpsc::channel());
-    thread::spawn(move || sender.send(queue.get(request.wait(PATIENCE))).is_ok());
-    wait_until("the get waits", || waiters() > before);
-    receiver
-}
-
 #[test]
-fn an_arrival_goes_to_one_getter_and_a_specific_one_first() {
+fn m22_an_arrival_goes_to_one_getter_and_a_specific_one_first() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     let browsers =
         [(); 2].map(|()| start_waiting(&qmgr, OpenOptions::BROWSE, browse(GetOptions::BROWSE_NEXT)));
@@ -142,7 +123,7 @@ fn an_arrival_goes_to_one_getter_and_a_specific_one_first() {
 }
 
 #[test]
-fn a_wait_ends_at_its_limit_or_when_gets_are_inhibited() {
+fn m23_a_wait_ends_at_its_limit_or_when_gets_are_inhibited() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     assert_eq!(
         reason(connection.open("Q", INPUT).unwrap().get(now().wait(std::time::Duration::from_millis(20)))),
@@ -154,7 +135,7 @@ fn a_wait_ends_at_its_limit_or_when_gets_are_inhibited() {
 }
 
 #[test]
-fn a_message_too_long_for_the_buffer_stays_unless_accepted() {
+fn m24_m25_a_message_too_long_for_the_buffer_stays_unless_accepted() {
     let (_qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     put_all(&connection, "Q", &["0123456789"]);
@@ -168,7 +149,7 @@ fn a_message_too_long_for_the_buffer_stays_unless_accepted() {
 }
 
 #[test]
-fn a_browse_cursor_keeps_its_place() {
+fn m26_m27_m28_a_browse_cursor_keeps_its_place() {
     let (_qmgr, connection) = connected("DEF QL(Q)");
     let taker = connection.open("Q", OpenOptions::INPUT_EXCLUSIVE).unwrap();
     let browser = connection.open("Q", OpenOptions::BROWSE).unwrap();
@@ -192,7 +173,7 @@ fn a_browse_cursor_keeps_its_place() {
 }
 
 #[test]
-fn expiry_counts_down_and_discards() {
+fn m17_m18_m19_expiry_counts_down_and_discards() {
     let (qmgr, connection) = connected("DEF QL(Q); DEF QA(CAPPED) TARGET(Q) CAPEXPRY(5000)");
     put1(&connection, "Q", text("brief").with(|md| md.expiry = 1)).unwrap();
     put1(&connection, "Q", text("long").with(|md| md.expiry = 9000)).unwrap();

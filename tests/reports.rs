@@ -10,7 +10,7 @@ fn asking(report: Report, reply_to: &str) -> Message {
 }
 
 #[test]
-fn reports_commit_with_what_they_tell_of() {
+fn m42_m43_reports_commit_with_what_they_tell_of() {
     let (qmgr, connection) = connected("DEF QL(Q); DEF QL(REPORTS)");
     let (queue, reports) =
         (connection.open("Q", ANY_USE).unwrap(), qmgr.connect().open("REPORTS", INPUT).unwrap());
@@ -34,7 +34,7 @@ fn reports_commit_with_what_they_tell_of() {
 }
 
 #[test]
-fn an_expiry_is_reported_or_else_the_report_is_dead_lettered() {
+fn m18_m47_an_expiry_is_reported_or_else_the_report_is_dead_lettered() {
     let (_qmgr, connection) = connected("DEF QL(Q); DEF QL(REPORTS)");
     for reply_to in ["REPORTS", "MISSING"] {
         put1(&connection, "Q", asking(Report::EXPIRATION_WITH_FULL_DATA, reply_to).with(|md| md.expiry = 1))
@@ -47,4 +47,30 @@ fn an_expiry_is_reported_or_else_the_report_is_dead_lettered() {
         (dead.descriptor.feedback, headers::DeadLetterHeader::split(&dead).unwrap().0.reason),
         (258, 2085)
     );
+}
+
+#[test]
+fn m45_m46_a_reports_descriptor_is_made_from_the_originals() {
+    let (_qmgr, connection) = connected("DEF QL(Q); DEF QL(REPORTS)");
+    let reports = connection.open("REPORTS", INPUT).unwrap();
+    let pair = |options| {
+        let mut message = asking(Report::COA | options, "REPORTS")
+            .priority(6)
+            .persistent(false)
+            .with(|md| md.expiry = 9000);
+        connection.put1("Q", "", &mut message, PutOptions::NEW_CORREL_ID).unwrap();
+        (message.descriptor, reports.get(now()).unwrap().message.descriptor)
+    };
+    let (original, usual) = pair(Report::DISCARD_MSG);
+    assert!(usual.message_id != original.message_id && usual.correlation_id == original.message_id);
+    assert_eq!((usual.priority, usual.persistence, usual.user), (6, 0, original.user));
+    assert_eq!((usual.report, usual.expiry, usual.reply_to_queue), (0, -1, Text::BLANK));
+    assert_eq!((usual.put.application_type, usual.put.application), (7, Text::new("QM")));
+
+    let (original, passed) = pair(
+        Report::PASS_MSG_ID | Report::PASS_CORREL_ID | Report::PASS_DISCARD_AND_EXPIRY | Report::DISCARD_MSG,
+    );
+    assert_eq!((passed.message_id, passed.correlation_id), (original.message_id, original.correlation_id));
+    assert!(passed.reports() == Report::DISCARD_MSG && (8000..=9000).contains(&passed.expiry));
+    assert_eq!(reason(put1(&connection, "Q", asking(Report::from_bits_retain(0x40000), "REPORTS"))), 2061);
 }

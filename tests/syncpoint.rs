@@ -10,7 +10,7 @@ fn put_uncommitted(queue: &Object, body: &str) -> MqResult<Option<Reason>> {
 }
 
 #[test]
-fn uncommitted_work_counts_in_the_depth_and_is_hidden_from_others() {
+fn m3_m4_m5_uncommitted_work_counts_in_the_depth_and_is_hidden_from_others() {
     let (qmgr, connection) = connected("DEF QL(Q) MAXDEPTH(2)");
     let (mine, theirs) = (connection.open("Q", ANY_USE).unwrap(), qmgr.connect().open("Q", ANY_USE).unwrap());
     put_uncommitted(&mine, "first").unwrap();
@@ -28,7 +28,7 @@ fn uncommitted_work_counts_in_the_depth_and_is_hidden_from_others() {
 }
 
 #[test]
-fn a_unit_can_get_its_own_puts() {
+fn m6_a_unit_can_get_its_own_puts() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     for end in [Connection::commit, Connection::backout] {
@@ -42,7 +42,7 @@ fn a_unit_can_get_its_own_puts() {
 }
 
 #[test]
-fn maxumsgs_counts_puts_gets_and_triggers() {
+fn m9_maxumsgs_counts_puts_gets_and_triggers() {
     let (_qmgr, connection) = connected(
         "ALTER QMGR MAXUMSGS(3); DEF QL(INIT); DEF PROCESS(P); DEF QL(Q) TRIGGER TRIGTYPE(EVERY) INITQ(INIT) PROCESS(P)",
     );
@@ -56,7 +56,7 @@ fn maxumsgs_counts_puts_gets_and_triggers() {
 }
 
 #[test]
-fn disconnect_commits_and_vanishing_backs_out() {
+fn m10_m11_disconnect_commits_and_vanishing_backs_out() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     put_uncommitted(&connection.open("Q", OUTPUT).unwrap(), "kept").unwrap();
     connection.disconnect().unwrap();
@@ -71,7 +71,7 @@ fn disconnect_commits_and_vanishing_backs_out() {
 }
 
 #[test]
-fn the_backout_count_outlasts_a_crash_and_ignores_browses() {
+fn m15_the_backout_count_outlasts_a_crash_and_ignores_browses() {
     let (qmgr, connection) = connected("DEF QL(Q)");
     let queue = connection.open("Q", ANY_USE).unwrap();
     put_all(&connection, "Q", &["poison"]);
@@ -130,7 +130,7 @@ fn a_get_outside_syncpoint_is_undone_if_the_caller_never_holds_it() {
 }
 
 #[test]
-fn a_restart_keeps_persistent_messages_and_those_of_npmclass_high() {
+fn m12_a_restart_keeps_persistent_messages_and_those_of_npmclass_high() {
     let (qmgr, connection) = connected("DEF QL(NORMAL); DEF QL(HIGH) NPMCLASS(HIGH)");
     for name in ["NORMAL", "HIGH"] {
         put1(&connection, name, text("fleeting").persistent(false)).unwrap();
@@ -163,7 +163,7 @@ fn a_get_can_carry_the_commit_before_it() {
 }
 
 #[test]
-fn a_message_backed_out_past_bothresh_is_moved_or_else_stays() {
+fn m16_a_message_backed_out_past_bothresh_is_moved_or_else_stays() {
     let (qmgr, connection) = connected("DEF QL(Q) BOTHRESH(1) BOQNAME(BACK); DEF QL(BACK) MAXDEPTH(1)");
     let queue = connection.open("Q", INPUT).unwrap();
     let fail_twice = |name: &str| {

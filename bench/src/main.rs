@@ -5,6 +5,7 @@
 mod administration;
 mod disk;
 mod numbered;
+mod scale;
 mod workloads;
 
 use std::path::{Path, PathBuf};

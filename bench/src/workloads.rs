@@ -10,6 +10,7 @@ use weir_harness::{PATIENCE, Qmgr, Site};
 
 use crate::administration;
 use crate::numbered::Numbered;
+use crate::scale;
 
 pub struct Workload {
     pub name: &'static str,
@@ -42,6 +43,23 @@ pub const ALL: &[Workload] = &[
         round_trips(site, 50_000, false)
     }),
     workload("W6", "a persistent backlog crosses a TLS channel", backlog),
+    workload("id-1k", "a put and its get by CorrelId, behind 1,000 (pairs)", |site| {
+        scale::newest_by_id(site, 1_000)
+    }),
+    workload("id-1M", "the same behind 1,000,000", |site| scale::newest_by_id(site, 1_000_000)),
+    workload("any-id-1k", "a browse by CorrelId of any one of 1,000", |site| scale::any_by_id(site, 1_000)),
+    workload("any-id-1M", "the same of any one of 1,000,000", |site| scale::any_by_id(site, 1_000_000)),
+    workload("publish-few", "a publish to one of 100 topics, with 1,000 stored", |site| {
+        scale::publish(site, 100, 1_000)
+    }),
+    workload("publish-1k", "the same to one of 100,000 topics", |site| scale::publish(site, 100_000, 1_000)),
+    workload("publish-1M", "the same, with 1,000,000 stored", |site| {
+        scale::publish(site, 100_000, 1_000_000)
+    }),
+    workload("selector-1k", "puts that a waiting selector rejects, behind 1,000", |site| {
+        scale::beside_selector(site, 1_000)
+    }),
+    workload("selector-1M", "the same behind 1,000,000", |site| scale::beside_selector(site, 1_000_000)),
     workload("define", "a script of 10,000 definitions (commands)", |site| {
         administration::define(site, 10_000)
     }),

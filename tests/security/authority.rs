@@ -17,7 +17,7 @@ fn held(qmgr: &Qmgr, queue: &str) -> String {
     report.lines().skip(1).map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
-fn mqsc_as_app(qmgr: &Qmgr, script: &str) -> weir_harness::Output {
+pub fn mqsc_as_app(qmgr: &Qmgr, script: &str) -> weir_harness::Output {
     let site = qmgr.site.with_variables(&[("MQSERVER", &format!("APP/TCP/{}", qmgr.address()))]);
     site.run_with(&["runmqsc", "-c", "-u", "app", "QM"], format!("{PASSWORD}\n{script}"))
 }

@@ -7,6 +7,7 @@ mod flood;
 mod hosts;
 mod partners;
 mod pki;
+mod topics;
 
 use weir_client::Connector;
 

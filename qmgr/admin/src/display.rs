@@ -69,7 +69,8 @@ pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Resul
         ),
         Class::TpStatus => {
             let kind = command.kind.unwrap_or(Kind::TpStatus);
-            for topics in host.engine(|engine| engine.topic_strings(&command.name)).chunks(OBJECTS_PER_LOCK) {
+            for topics in host.engine(|engine| engine.topic_strings(&command.name))?.chunks(OBJECTS_PER_LOCK)
+            {
                 keep(host.engine(|engine| {
                     topics.iter().flat_map(|topic| engine.topic_statuses(topic, kind)).collect()
                 }));

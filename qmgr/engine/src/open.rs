@@ -155,10 +155,12 @@ impl Engine {
         if options.intersects(OpenOptions::ANY_INPUT) && self.queue(target).opens.input == 1 {
             self.trigger_initiated_by(target);
         }
-        let reads_ahead = options.intersects(READING)
-            && !options.contains(OpenOptions::NO_READ_AHEAD)
-            && (first.is(Attr::DEFREADA, "YES")
-                || first.is(Attr::DEFREADA, "NO") && options.contains(OpenOptions::READ_AHEAD));
+        // A queue manager alias has no DEFREADA.
+        let reads_ahead = match first.shown(Attr::DEFREADA).concat().as_str() {
+            "YES" => !options.contains(OpenOptions::NO_READ_AHEAD),
+            "NO" => options.contains(OpenOptions::READ_AHEAD),
+            _ => false,
+        } && options.intersects(READING);
         let puts_asynchronously = first.is(Attr::DEFPRESP, "ASYNC");
         Ok(Opened { resolved_queue, resolved_qmgr, puts_asynchronously, reads_ahead, ..opened })
     }

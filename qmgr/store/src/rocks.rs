@@ -15,7 +15,7 @@ use weir_types::sequence::StoreId;
 use crate::keys::{self, BODY, STAGED};
 use crate::watermark::Watermark;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// Puts stop with this much disk left, which serves gets, channel records, compaction and recovery.
 const RESERVE_BYTES: u64 = 256 << 20;
 

@@ -124,11 +124,11 @@ impl Engine {
             }
         };
         let whole = [start, if start.is_empty() || string.is_empty() { "" } else { "/" }, string].concat();
-        if (1..=Topic::LENGTH_MAX).contains(&whole.len()) && !whole.contains('\0') {
+        if (1..=Topic::LENGTH_MAX).contains(&whole.len()) && !whole.contains(['\0', '\n', '\r']) {
             return Ok(whole);
         }
         Err(Reason::TOPIC_STRING_ERROR
-            .because(format!("a topic string has 1 to {} bytes, and no NUL", Topic::LENGTH_MAX)))
+            .because(format!("a topic string is one line of 1 to {} bytes", Topic::LENGTH_MAX)))
     }
 
     /// Puts a topic object in the tree, or takes it out. Only the base topic is at the root.

@@ -3,6 +3,9 @@
 use weir_types::glob::{self, Wild};
 use weir_types::{MqResult, Reason};
 
+/// A match can cost the topic's length for each level or character from the first wildcard on.
+const WILD_STEPS_MAX: usize = 256;
+
 pub(crate) struct Pattern {
     pub text: String,
     pub scheme: Scheme,
@@ -18,7 +21,7 @@ pub(crate) enum Scheme {
 }
 
 impl Pattern {
-    pub fn of_levels(text: &str) -> Self {
+    pub fn of_levels(text: &str) -> MqResult<Self> {
         let step = |level| match level {
             "#" => Wild::Any,
             "+" => Wild::One,
@@ -26,7 +29,8 @@ impl Pattern {
         };
         let steps: Vec<_> = text.split('/').map(step).collect();
         let stem_levels = steps.iter().take_while(|step| matches!(step, Wild::Exactly(_))).count();
-        Self { text: text.into(), scheme: Scheme::Levels(steps), stem_levels }
+        check_wild_part(steps.len() - stem_levels, "levels")?;
+        Ok(Self { text: text.into(), scheme: Scheme::Levels(steps), stem_levels })
     }
 
     pub fn of_characters(text: &str) -> MqResult<Self> {
@@ -34,6 +38,7 @@ impl Pattern {
             Reason::TOPIC_STRING_ERROR.because("among character wildcards, % must come before *, ? or %")
         })?;
         let (plain, is_whole) = plain_start(&steps);
+        check_wild_part(steps.len() - plain.chars().count(), "characters")?;
         let stem_levels = plain.matches('/').count() + usize::from(is_whole);
         Ok(Self { text: text.into(), scheme: Scheme::Characters(steps), stem_levels })
     }
@@ -60,6 +65,14 @@ impl Pattern {
             Scheme::Characters(steps) => glob::matches(steps, topic.chars()),
         }
     }
+}
+
+fn check_wild_part(steps: usize, unit: &str) -> MqResult<()> {
+    if steps > WILD_STEPS_MAX {
+        return Err(Reason::TOPIC_STRING_ERROR
+            .because(format!("a pattern has at most {WILD_STEPS_MAX} {unit} from its first wildcard on")));
+    }
+    Ok(())
 }
 
 /// What comes before the first wildcard, and whether that is everything.

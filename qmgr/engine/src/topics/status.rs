@@ -1,6 +1,7 @@
 //! DISPLAY TPSTATUS, SBSTATUS and PUBSUB.
 
 use weir_objects::{Attr, Kind, Object};
+use weir_types::MqResult;
 
 use super::pattern::Pattern;
 use super::subscription::Subscription;
@@ -8,8 +9,8 @@ use crate::{ConnectionId, Engine};
 
 impl Engine {
     /// The strings in the topic tree that match a pattern with `#` and `+`.
-    pub fn topic_strings(&self, pattern: &str) -> Vec<String> {
-        self.topics.tree.matching(&Pattern::of_levels(pattern), |_| true)
+    pub fn topic_strings(&self, pattern: &str) -> MqResult<Vec<String>> {
+        Ok(self.topics.tree.matching(&Pattern::of_levels(pattern)?, |_| true))
     }
 
     /// The node's own status, or one for each of its subscribers or its publishers.

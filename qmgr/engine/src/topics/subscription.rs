@@ -46,7 +46,7 @@ impl Subscription {
         let pattern = if object.is(Attr::WSCHEMA, "CHAR") {
             Pattern::of_characters(&subscriber.topic)?
         } else {
-            Pattern::of_levels(&subscriber.topic)
+            Pattern::of_levels(&subscriber.topic)?
         };
         Ok(Self {
             pattern,
