@@ -15,7 +15,7 @@ read -ra wanted < <(sed -n 's/^void \([A-Za-z0-9]*\)(.*/-Wl,--require-defined=\1
 for name in libmqm.so libmqm_r.so libmqic.so libmqic_r.so; do
     # nodelete, because a callback's thread may outlive a dlclose.
     "${CC:-cc}" -shared -o "$dist/lib64/$name" "${wanted[@]}" "$target/libweir_c.a" -lpthread -ldl -lm \
-        -Wl,-soname="$name",--version-script="$target/exports.map",--gc-sections,--strip-debug \
+        "-Wl,-soname=$name,--version-script=$target/exports.map,--gc-sections,--strip-debug" \
         -Wl,-z,defs,-z,relro,-z,now,-z,nodelete
 done
 

@@ -1,5 +1,6 @@
 //! End-to-end cases: the real program, RocksDB and TLS, through the interfaces that users call.
 
+mod c_library;
 mod channels;
 mod client;
 mod command_server;

@@ -12,12 +12,16 @@ pub fn print() -> anyhow::Result<()> {
         root.with_context(|| format!("{} is not in a folder laid out by `make dist`", program.display()))?;
     let root = root.to_str().context("the installation's path is not UTF-8")?;
     let settings = [
-        ("MQ_INSTALLATION_PATH", root.to_owned(), "makefiles"),
-        ("MQ_FILE_PATH", root.to_owned(), "Python: ibmmq and pymqi"),
-        ("MQ_HOME", root.to_owned(), "Rust: mqi and libmqm-sys"),
-        ("CGO_CFLAGS", format!("-O2 -g \"-I{root}/inc\""), "Go: mq-golang"),
-        ("CGO_LDFLAGS", format!("\"-L{root}/lib64\""), "Go: mq-golang"),
-        ("MQIJS_NOREDIST", "1".into(), "Node.js: ibmmq, which would otherwise download IBM's client"),
+        ("MQ_INSTALLATION_PATH", root.to_owned()),
+        // Python's ibmmq and pymqi
+        ("MQ_FILE_PATH", root.to_owned()),
+        // The mqi crate
+        ("MQ_HOME", root.to_owned()),
+        // mq-golang. These replace Go's own -O2 -g.
+        ("CGO_CFLAGS", format!("-O2 -g \"-I{root}/inc\"")),
+        ("CGO_LDFLAGS", format!("\"-L{root}/lib64\"")),
+        // npm's ibmmq, which would otherwise download IBM's client
+        ("MQIJS_NOREDIST", "1".into()),
     ];
     let mut out = io::stdout().lock();
     for (name, folder) in
@@ -29,8 +33,8 @@ pub fn print() -> anyhow::Result<()> {
             shlex::try_quote(&format!("{root}/{folder}"))?
         )?;
     }
-    for (name, value, user) in settings {
-        writeln!(out, "export {name}={} # {user}", shlex::try_quote(&value)?)?;
+    for (name, value) in settings {
+        writeln!(out, "export {name}={}", shlex::try_quote(&value)?)?;
     }
     Ok(())
 }

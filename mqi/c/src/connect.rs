@@ -171,6 +171,8 @@ fn with_channel(connector: Connector, place: Pointer<MQCD>) -> MqResult<Connecto
     if own.ChannelName.is_blank() && address.is_empty() {
         return Ok(connector);
     }
+    let is_known = matches!(own.SSLClientAuth, MQSCA_REQUIRED | MQSCA_OPTIONAL | MQSCA_NEVER_REQUIRED);
+    ensure(is_known, MQRC_CD_ERROR, "SSLClientAuth is not an MQSCA_ value")?;
     let count = |number: i32| {
         u32::try_from(number).map_err(|_| fail(MQRC_CD_ERROR, "a number in the MQCD is negative"))
     };

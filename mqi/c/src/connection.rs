@@ -1,11 +1,11 @@
 //! What an Hconn stands for, and which threads may use it when.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::{self, ThreadId};
 
 use parking_lot::{Mutex, RwLock};
 use pollster::block_on;
-use weir_client::{Answer, Call, ClientSession, Connector, Handle, MqResult, Opened, Session};
+use weir_client::{Answer, Call, ClientSession, Connector, Handle, MqResult, Opened, Reason, Session};
 
 use crate::abi::*;
 use crate::callbacks::Callbacks;
@@ -48,10 +48,21 @@ pub enum Object {
 
 impl Connection {
     pub fn add(connector: Connector, sharing: Sharing) -> MqResult<i32> {
-        let (session, callbacks) = (connector.session()?, Callbacks::default());
+        let own_handle = Arc::new(OnceLock::new());
+        let listening = Arc::clone(&own_handle);
+        let listener = move |reason: Reason| {
+            listening
+                .get()
+                .iter()
+                .flat_map(|&&handle| Self::get(handle))
+                .for_each(|own| own.report_reconnection(reason.0));
+        };
+        let session = connector.on_reconnect(listener).session()?;
         let link = Mutex::new(Link { session, objects: Handles::default(), has_unit_of_work: false });
-        let generation = process::generation();
-        Ok(CONNECTIONS.write().add(|handle| Arc::new(Self { handle, sharing, generation, link, callbacks })))
+        let (generation, callbacks) = (process::generation(), Callbacks::default());
+        let handle =
+            CONNECTIONS.write().add(|handle| Arc::new(Self { handle, sharing, generation, link, callbacks }));
+        Ok(*own_handle.get_or_init(|| handle))
     }
 
     /// For any thread.

@@ -63,6 +63,26 @@ pub fn mqput1(
     })
 }
 
+/// A NUL ends a field for the putter, but a getter compares all of it.
+fn blank_padded(mut own: Descriptor) -> Descriptor {
+    let fields: [&mut [u8]; _] = [
+        &mut own.format.0,
+        &mut own.reply_to_queue.0,
+        &mut own.reply_to_qmgr.0,
+        &mut own.user.0,
+        &mut own.identity_data.0,
+        &mut own.put.application.0,
+        &mut own.put.date.0,
+        &mut own.put.time.0,
+        &mut own.origin_data.0,
+    ];
+    for field in fields {
+        let end = field.iter().position(|&byte| byte == 0).unwrap_or(field.len());
+        field[end..].fill(b' ');
+    }
+    own
+}
+
 impl Putting {
     pub fn new(
         link: &Link,
@@ -84,7 +104,7 @@ impl Putting {
         if let Some(given) = descriptor.as_ref().filter(|_| !has(MQPMO_MD_FOR_OUTPUT_ONLY)) {
             let fits = given.Version > 1 || !has(MQPMO_LOGICAL_ORDER);
             ensure(fits, MQRC_WRONG_MD_VERSION, "logical order needs an MQMD of version 2")?;
-            message.descriptor = given.descriptor();
+            message.descriptor = blank_padded(given.descriptor());
         }
         let passes_context = has(MQPMO_PASS_ALL_CONTEXT | MQPMO_PASS_IDENTITY_CONTEXT);
         let request = PutRequest {
@@ -127,6 +147,10 @@ impl Putting {
                 self.complete(&descriptor);
                 resolved = by_name.map_or(resolved, |names| *names);
                 warning
+            }
+            // A commit takes those under syncpoint along, but nothing need ever follow this one.
+            Answer::Done if !self.request.options.contains(PutOptions::SYNCPOINT) => {
+                link.session.send_queued().map(|()| None)?
             }
             Answer::Done => None,
             _ => return Err(wrong_answer()),

@@ -9,6 +9,15 @@ use crate::outcome::{ensure, ensure_options, fail};
 use crate::pointer::{Pointer, Updated};
 use crate::strings::name;
 
+/// The options that say how a subscription is opened, and not what it is.
+const OF_THE_CALL: i32 = MQSO_CREATE
+    | MQSO_RESUME
+    | MQSO_ALTER
+    | MQSO_FAIL_IF_QUIESCING
+    | MQSO_ALTERNATE_USER_AUTHORITY
+    | MQSO_READ_AHEAD
+    | MQSO_NO_READ_AHEAD;
+
 pub fn mqsub(
     connection: i32,
     description: Pointer<MQSD>,
@@ -64,6 +73,7 @@ fn describe(own: &mut Updated<MQSD>, Subscribed { topic, settings, .. }: &Subscr
     if own.Options & MQSO_RESUME == 0 {
         return;
     }
+    own.Options = own.Options & OF_THE_CALL | settings.options.bits() as i32 & !OF_THE_CALL;
     own.ObjectName = settings.topic.object.field();
     (own.SubExpiry, own.PubPriority, own.SubLevel) = (settings.expiry, settings.priority, settings.level);
     own.PubAccountingToken = settings.accounting_token;

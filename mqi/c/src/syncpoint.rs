@@ -49,7 +49,7 @@ pub fn mqstat(connection: i32, kind: i32, status: Pointer<MQSTS>) -> MqResult<()
             _ => return Err(wrong_answer()),
         },
         MQSTAT_TYPE_RECONNECTION | MQSTAT_TYPE_RECONNECTION_ERROR => {
-            (status.CompCode, status.Reason) = connection.callbacks.reconnection_codes(kind);
+            (status.CompCode, status.Reason) = connection.callbacks.reconnection_status();
         }
         _ => return Err(fail(MQRC_STAT_TYPE_ERROR, format!("{kind} is not a type of status"))),
     }

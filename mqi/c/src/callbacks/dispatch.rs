@@ -30,7 +30,8 @@ impl Connection {
         all.iter().for_each(|callback| self.set_started(callback, false));
         self.see_off_leavers();
         let mut state = self.callbacks.state.lock();
-        (state.phase, state.dispatcher, state.is_busy) = (Phase::Stopped, None, false);
+        (state.phase, state.dispatcher) = (Phase::Stopped, None);
+        state.rest();
         self.callbacks.changed.notify_all();
         result
     }
@@ -44,7 +45,7 @@ impl Connection {
     fn wait_for_turn(&self, is_awaited: bool) -> MqResult<bool> {
         self.see_off_leavers();
         let (mut state, changed) = (self.callbacks.state.lock(), &self.callbacks.changed);
-        state.is_busy = false;
+        state.rest();
         changed.notify_all();
         while state.phase != Phase::Stopping {
             let has_work = state.consumers.iter().any(|consumer| !consumer.is_suspended);
@@ -88,6 +89,9 @@ impl Connection {
         let due = active.clone().filter_map(|own| own.retry_at.filter(|&at| at > now).or(own.idle_at)).min();
         let ready: Vec<_> = active.filter(|own| own.retry_at.is_none_or(|at| at <= now)).cloned().collect();
         drop(state);
+        if ready.is_empty() {
+            return Ok(());
+        }
 
         let (index, result) =
             self.get_any(&ready, due.map_or(Duration::MAX, |due| due.saturating_duration_since(now)));
@@ -95,8 +99,8 @@ impl Connection {
             Ok(got) => self.deliver(&ready[index], got),
             Err(error) if error.reason.0 == MQRC_NO_MSG_AVAILABLE => {}
             Err(error) if error.reason.0 == MQRC_CALL_INTERRUPTED => return Ok(()),
-            Err(error) if is_final(error.reason.0) || index == ready.len() => return Err(self.end(error)),
-            Err(error) => self.pause(&ready[index], error),
+            Err(error) if is_final(error.reason.0) => return Err(self.end(error)),
+            Err(error) => self.pause(&ready[index % ready.len()], error),
         }
         // Those before the one that was served have been found empty.
         ready[..index].iter().for_each(|consumer| self.report_if_idle(consumer.callback.object));

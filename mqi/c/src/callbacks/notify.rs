@@ -27,6 +27,7 @@ pub fn is_final(reason: i32) -> bool {
             | MQRC_Q_MGR_QUIESCING
             | MQRC_Q_MGR_STOPPING
             | MQRC_RECONNECT_FAILED
+            | MQRC_RECONNECT_QMID_MISMATCH
     )
 }
 
@@ -97,7 +98,21 @@ impl Connection {
         }
     }
 
-    pub(super) fn report(&self, event: MQCBC) {
+    /// Called from within whichever call found the connection broken. That call reports a failure.
+    pub fn report_reconnection(&self, reason: i32) {
+        let status = match reason {
+            MQRC_RECONNECTED => (MQCC_OK, MQRC_NONE),
+            MQRC_RECONNECTING => (MQCC_WARNING, reason),
+            _ => return self.callbacks.state.lock().reconnection = (MQCC_FAILED, reason),
+        };
+        let mut state = self.callbacks.state.lock();
+        (state.reconnection, state.reconnecting_thread) = (status, Some(std::thread::current().id()));
+        drop(state);
+        self.report(MQCBC { CompCode: status.0, Reason: reason, ..context(MQCBCT_EVENT_CALL) });
+        self.callbacks.state.lock().reconnecting_thread = None;
+    }
+
+    fn report(&self, event: MQCBC) {
         let handler = self.callbacks.state.lock().event_handler.clone();
         handler.inspect(|handler| self.invoke(handler, event, None));
     }

@@ -33,6 +33,7 @@ pub(super) struct State {
     pub phase: Phase,
     pub dispatcher: Option<ThreadId>,
     pub interrupter: Option<Interrupter>,
+    pub is_interrupted: bool,
     /// The dispatcher is in a get or in a callback.
     pub is_busy: bool,
     /// Calls that are under way, or waiting for the one that is.
@@ -45,6 +46,9 @@ pub(super) struct State {
     pub connection_area: Option<Pointer<u8>>,
     /// The reason for which the event handler last heard that the connection is ending.
     pub reported_end: i32,
+    pub reconnection: (i32, i32),
+    /// It is in the event handler, in the middle of a call that is reconnecting.
+    pub reconnecting_thread: Option<ThreadId>,
 }
 
 /// An MQCBD.
@@ -84,6 +88,14 @@ impl State {
         self.dispatcher.is_some_and(|own| own == thread::current().id())
     }
 
+    /// An interrupt that came too late for its get must not end the application's next.
+    pub fn rest(&mut self) {
+        self.is_busy = false;
+        if let (true, Some(interrupter)) = (std::mem::take(&mut self.is_interrupted), &self.interrupter) {
+            interrupter.clear();
+        }
+    }
+
     pub fn consumer(&mut self, object: i32) -> Option<&mut Consumer> {
         self.consumers.iter_mut().find(|consumer| consumer.callback.object == object)
     }
@@ -108,8 +120,9 @@ impl Callbacks {
         self.state.lock().reported_end != MQRC_NONE
     }
 
-    pub fn reconnection_codes(&self, _kind: i32) -> (i32, i32) {
-        (MQCC_OK, MQRC_NONE)
+    /// For MQSTAT: a completion code and a reason.
+    pub fn reconnection_status(&self) -> (i32, i32) {
+        self.state.lock().reconnection
     }
 
     pub fn is_dispatching_thread(&self) -> bool {
@@ -126,6 +139,12 @@ impl Callbacks {
 
     pub fn admit(&self, may_wait: bool) -> MqResult<Turn<'_>> {
         let mut state = self.settled();
+        let is_nested = state.reconnecting_thread.is_some_and(|own| own == thread::current().id());
+        ensure(
+            !is_nested,
+            MQRC_CALL_IN_PROGRESS,
+            "the event handler was called from a call that is reconnecting",
+        )?;
         if !state.is_dispatching_thread() {
             let is_free = state.phase != Phase::Running;
             ensure(
@@ -151,6 +170,7 @@ impl Callbacks {
             return;
         }
         if was_running && state.is_busy {
+            state.is_interrupted = true;
             state.interrupter.iter().for_each(Interrupter::interrupt);
         }
         self.changed
