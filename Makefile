@@ -2,7 +2,7 @@
 
 NATIVE := .cargo/native.toml
 
-.PHONY: dist demo test lint bench clean
+.PHONY: dist demo samples conformance test lint bench clean
 
 dist: $(NATIVE)
 	cargo build --release --locked --package weir
@@ -16,12 +16,19 @@ dist: $(NATIVE)
 demo: dist
 	dist/samples/orders/demo.sh
 
+samples: dist
+	scripts/samples.sh dist
+
+conformance: dist
+	conformance/run.sh dist $(CLIENTS)
+
 test: $(NATIVE)
 	cargo test --workspace --locked
 
 lint: $(NATIVE)
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- --deny warnings
+	scripts/lint.sh
 
 bench: dist
 	cargo run --release --locked --package weir-bench -- dist/bin/weir $(WORKLOADS)
