@@ -6,6 +6,7 @@ mod client;
 mod command_server;
 mod control;
 mod crashes;
+mod dead_letters;
 mod dumps;
 mod events;
 mod generated_docs;

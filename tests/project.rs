@@ -11,6 +11,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("qmgr/store", "weir-store"),
     ("qmgr/engine", "weir-engine"),
     ("trigger-monitor", "weir-trigger-monitor"),
+    ("dlq-handler", "weir-dlq-handler"),
     ("channel", "weir-channel"),
     ("security", "weir-security"),
     ("mqsc", "weir-mqsc"),

@@ -6,6 +6,7 @@ mod administration;
 mod disk;
 mod numbered;
 mod scale;
+mod triggering;
 mod workloads;
 
 use std::path::{Path, PathBuf};

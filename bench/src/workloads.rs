@@ -60,6 +60,7 @@ pub const ALL: &[Workload] = &[
         scale::beside_selector(site, 1_000)
     }),
     workload("selector-1M", "the same behind 1,000,000", |site| scale::beside_selector(site, 1_000_000)),
+    workload("trigger", "a commit starts a program (starts, one at a time)", crate::triggering::starts),
     workload("define", "a script of 10,000 definitions (commands)", |site| {
         administration::define(site, 10_000)
     }),

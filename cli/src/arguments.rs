@@ -8,7 +8,7 @@ use weir_client::{Home, Name};
 use weir_server::{Folder, Stop};
 
 use crate::remote::Reaching;
-use crate::{events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor};
+use crate::{dlq, events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor};
 
 /// An MQSeries-style queue manager. Queue managers live in $WEIR_HOME.
 #[derive(Parser)]
@@ -69,7 +69,7 @@ pub enum Weir {
     /// Put messages: the arguments, or else each line of standard input
     Put(Reaching<messages::Put>),
     /// Get messages and print them, one to a line
-    Get(Reaching<messages::Read>),
+    Get(Reaching<messages::Get>),
     /// Print messages and leave them on their queue
     Browse(Reaching<messages::Read>),
     /// Publish on a topic: the arguments, or else each line of standard input
@@ -78,6 +78,9 @@ pub enum Weir {
     Subscribe(Reaching<topics::Subscriber>),
     /// Start the programs that trigger messages call for
     TriggerMonitor(Reaching<trigger_monitor::Arguments>),
+    /// List, show, retry, move or discard dead letters
+    #[command(subcommand)]
+    Dlq(dlq::Dlq),
     /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
     Env,
     /// Manage a queue manager's users
@@ -140,15 +143,12 @@ impl Weir {
             Self::Apply(apply) => return apply.run(mqsc::Apply::run),
             Self::Events(events) => events.run(|events, connector| events.run(connector))?,
             Self::Put(put) => put.run(messages::Put::run)?,
-            Self::Get(read) => read.run(|read, connector| read.get(connector))?,
+            Self::Get(read) => read.run(messages::Get::run)?,
             Self::Browse(read) => read.run(|read, connector| read.browse(connector))?,
             Self::Publish(publish) => publish.run(topics::Publish::run)?,
             Self::Subscribe(subscriber) => subscriber.run(topics::Subscriber::run)?,
-            Self::TriggerMonitor(monitor) => {
-                return monitor.run(|monitor, connector| {
-                    Ok(trigger_monitor::run(connector, &monitor.qmgr, monitor.initiation_queue))
-                });
-            }
+            Self::TriggerMonitor(monitor) => return monitor.run(trigger_monitor::Arguments::run),
+            Self::Dlq(dlq) => return dlq.run(),
             Self::Env => crate::env::print()?,
             Self::User(user) => user.run(&home)?,
             Self::Invite(invite) => invite.run(&home)?,

@@ -9,6 +9,7 @@ use weir_client::{Connector, Name};
 use weir_objects::MessageId;
 
 use crate::admin::Admin;
+use crate::explain_trigger::Trigger;
 use crate::remote::Reaching;
 
 const SOME_REFUSED: u8 = 10;
@@ -17,6 +18,8 @@ const SOME_REFUSED: u8 = 10;
 pub enum Explain {
     /// Walk through the checks that a client would meet
     Access(Reaching<Access>),
+    /// Check each condition for a queue to trigger, and show how its last programs ended
+    Trigger(Reaching<Trigger>),
 }
 
 #[derive(Args)]
@@ -53,8 +56,10 @@ pub struct Access {
 impl Explain {
     /// Returns the exit code.
     pub fn run(self) -> anyhow::Result<u8> {
-        let Self::Access(access) = self;
-        access.run(Access::run)
+        match self {
+            Self::Access(access) => access.run(Access::run),
+            Self::Trigger(trigger) => trigger.run(Trigger::run),
+        }
     }
 }
 

@@ -3,9 +3,12 @@
 
 mod admin;
 mod arguments;
+mod dlq;
 mod env;
 mod events;
+mod exec;
 mod explain;
+mod explain_trigger;
 mod ibm;
 mod lifecycle;
 mod messages;

@@ -71,6 +71,15 @@ pub struct Read {
     printing: Printing,
 }
 
+#[derive(Args)]
+pub struct Get {
+    #[command(flatten)]
+    read: Read,
+    /// Pipe each message to this shell command. If it fails, the message is backed out and no more are got
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["raw", "verbose"])]
+    exec: Option<String>,
+}
+
 /// Which messages to print, and how.
 #[derive(Args)]
 pub struct Printing {
@@ -107,7 +116,7 @@ pub fn seconds(text: &str) -> anyhow::Result<Duration> {
     Ok(if seconds == f64::INFINITY { Duration::MAX } else { Duration::try_from_secs_f64(seconds)? })
 }
 
-fn id(text: &str) -> anyhow::Result<Id> {
+pub fn id(text: &str) -> anyhow::Result<Id> {
     let bytes = if text.len() == 48 { hex::decode(text)? } else { text.into() };
     Id::from_bytes(&bytes).context("an id is up to 24 bytes of text, or 48 hexadecimal digits")
 }
@@ -226,16 +235,23 @@ impl Putter {
     }
 }
 
+impl Get {
+    pub fn run(self, connector: &Connector) -> anyhow::Result<()> {
+        self.read.read(connector, (OpenOptions::INPUT_AS_Q_DEF, GetOptions::SYNCPOINT), self.exec.as_deref())
+    }
+}
+
 impl Read {
-    pub fn get(&self, connector: &Connector) -> anyhow::Result<()> {
-        self.print(connector, OpenOptions::INPUT_AS_Q_DEF, GetOptions::SYNCPOINT)
-    }
-
     pub fn browse(&self, connector: &Connector) -> anyhow::Result<()> {
-        self.print(connector, OpenOptions::BROWSE, GetOptions::BROWSE_NEXT)
+        self.read(connector, (OpenOptions::BROWSE, GetOptions::BROWSE_NEXT), None)
     }
 
-    fn print(&self, connector: &Connector, open: OpenOptions, get: GetOptions) -> anyhow::Result<()> {
+    fn read(
+        &self,
+        connector: &Connector,
+        (open, get): (OpenOptions, GetOptions),
+        command: Option<&str>,
+    ) -> anyhow::Result<()> {
         let connection = connector.to(&self.qmgr).connect()?;
         let queue = connection.open_target(
             Target::selection(self.queue, &self.printing.selector),
@@ -245,7 +261,12 @@ impl Read {
             .wait(self.wait)
             .message_id(self.message_id.unwrap_or_default())
             .correlation_id(self.correlation_id.unwrap_or_default());
-        self.printing.print(&connection, &queue, request, |_, _| Ok(()))?;
+        match command {
+            Some(command) => self.printing.consume(&connection, &queue, (request, 1), |messages| {
+                crate::exec::pipe(command, &messages[0].message)
+            })?,
+            None => self.printing.print(&connection, &queue, request, |_, _| Ok(()))?,
+        }
         drop(queue);
         Ok(connection.disconnect()?)
     }
@@ -260,13 +281,26 @@ impl Printing {
         request: GetRequest,
         heading: impl Fn(&mut dyn Write, &Got) -> io::Result<()>,
     ) -> anyhow::Result<()> {
-        let (mut out, request) = (BufWriter::new(io::stdout().lock()), request.with_properties());
+        let mut out = BufWriter::new(io::stdout().lock());
+        self.consume(connection, queue, (request, MESSAGES_PER_COMMIT), |messages| {
+            messages.iter().try_for_each(|got| self.write(&mut out, got, &heading))?;
+            Ok(out.flush()?)
+        })
+    }
+
+    /// Only what `take` has taken leaves the queue.
+    fn consume(
+        &self,
+        connection: &Connection,
+        queue: &Object,
+        (request, batch): (GetRequest, u32),
+        mut take: impl FnMut(&[Got]) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let request = request.with_properties();
         let mut left = self.count.unwrap_or(u64::MAX);
         while left > 0 {
-            let messages = match (
-                queue.get_many(request.clone(), left.min(MESSAGES_PER_COMMIT.into()) as u32),
-                self.count,
-            ) {
+            let messages = match (queue.get_many(request.clone(), left.min(batch.into()) as u32), self.count)
+            {
                 (Err(error), None) if error.reason == Reason::NO_MSG_AVAILABLE => break,
                 (Err(error), Some(count)) => {
                     return Err(anyhow!(error).context(format!("got {} of {count} messages", count - left)));
@@ -274,9 +308,8 @@ impl Printing {
                 (messages, _) => messages?,
             };
             left -= messages.len() as u64;
-            messages.iter().try_for_each(|got| self.write(&mut out, got, &heading))?;
-            // Only what has been written out may leave the queue.
-            out.flush()?;
+            // The end of the connection would back them out too, and only after this program has gone.
+            take(&messages).inspect_err(|_| drop(connection.backout()))?;
             connection.commit()?;
         }
         Ok(())

@@ -16,6 +16,9 @@ pub struct Row {
     default: Option<&'static str>,
 }
 
+/// Weir's own settings have selectors above all of IBM MQ's: numbers from here, and texts from 22001.
+const OWN_SELECTORS_FIRST: i32 = 20001;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
     Settable,
@@ -66,6 +69,11 @@ impl Attr {
 
     pub fn is_settable(self, kind: Kind) -> bool {
         self.row(kind).is_some_and(|row| row.access == Access::Settable)
+    }
+
+    /// Whether it is a setting that IBM MQ lacks.
+    pub fn is_own(self, kind: Kind) -> bool {
+        self.row(kind).is_some_and(|row| row.selector >= OWN_SELECTORS_FIRST)
     }
 
     pub fn default(self, kind: Kind) -> Option<&'static Value> {

@@ -136,6 +136,8 @@ messages! {
     RunsAsChannel: "AMQ9783I", 0, "Channel will run using its own MCAUSER.";
     UnknownEntity: "WEIR0027W", 0, "A user or group is not known.";
     CheckPassed: "WEIR0028I", 0, "Passed";
+    ConditionUnmet: "WEIR0060E", 3008, "Not met";
+    ProgramOutcome: "WEIR0061I", 0, "Program";
     NoEffect: "WEIR0001W", 0, "A setting is stored, but has no effect.";
     WillRefuse: "WEIR0002W", 0, "A setting keeps a channel from running.";
     LessSafe: "WEIR0003W", 0, "A setting undoes a safe default.";

@@ -554,10 +554,15 @@ attributes! {
     TPNAME [set(LISTENER, 3504, Text(64), ""), set(SENDING | RQSTR | CLNTCONN, 3504, Text(64), "")]
     TPROOT [set(AMQP, 3571, Name, "SYSTEM.BASE.TOPIC")]
     TREELIFE [set(QMGR, 183, number(0, 604_000), "1800")]
+    TRIGAGE [set(LOCAL, 20101, number(0, 999_999_999), "0")]
     TRIGDATA [set(LOCAL, 2023, Text(64), "")]
     TRIGDPTH [set(LOCAL, 29, number(1, 999_999_999), "1")]
     TRIGINT [set(QMGR, 25, number(0, 999_999_999), "999999999")]
+    TRIGMAX [set(QMGR, 20102, number(1, 1000), "8")]
+    TRIGMON [set(QMGR, 20103, choice(ENABLED), "DISABLED")]
     TRIGMPRI [set(LOCAL, 26, number(0, 9), "0")]
+    TRIGNL [set(QMGR, 22101, Name, "")]
+    TRIGREARM [set(LOCAL, 20104, choice(YES_NO), "NO")]
     TRIGTYPE [set(LOCAL, 28, choice(TRIGGER_TYPE), "FIRST")]
     TRPTYPE [
         set(MESSAGE_CHANNELS | SVRCONN | CLNTCONN | LISTENER, 1501, choice(TRANSPORT), "TCP"),

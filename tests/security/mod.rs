@@ -3,6 +3,7 @@
 mod admission;
 mod authority;
 mod clients;
+mod dead_letters;
 mod flood;
 mod hosts;
 mod partners;

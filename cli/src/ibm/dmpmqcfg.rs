@@ -204,7 +204,10 @@ impl Dmpmqcfg {
                 object.is_default(attr) && template.is_none_or(|template| template.is_default(attr));
             !is_default
                 || ALWAYS.contains(&attr)
-                || self.all_attributes && class != Class::Chlauth && !RECENT.contains(&attr)
+                || self.all_attributes
+                    && class != Class::Chlauth
+                    && !RECENT.contains(&attr)
+                    && !attr.is_own(kind)
         };
         let attributes = kind.attributes().iter().map(|&(attr, _)| attr);
         command.settings = attributes

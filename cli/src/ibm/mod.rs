@@ -6,6 +6,7 @@ mod control;
 mod dmpmqcfg;
 mod dmpmqmsg;
 mod listeners;
+mod runmqdlq;
 mod samples;
 
 use clap::{Args, CommandFactory, Parser};
@@ -52,6 +53,8 @@ enum Program {
     Runmqtrm(Monitor),
     /// Run a trigger monitor, as a client
     Runmqtmc(Monitor),
+    /// Handle dead letters by the rules on standard input
+    Runmqdlq(runmqdlq::Runmqdlq),
     /// Grant or take away authority
     Setmqaut(authority::Words),
     /// Display a user's or a group's authority over an object
@@ -72,7 +75,7 @@ enum Program {
 struct Monitor {
     #[arg(short = 'm', default_value = "")]
     qmgr: String,
-    #[arg(short = 'q', default_value = trigger_monitor::DEFAULT_QUEUE)]
+    #[arg(short = 'q', default_value_t = weir_trigger_monitor::DEFAULT_QUEUE)]
     initiation_queue: Name,
     #[command(flatten)]
     way: IbmWay,
@@ -94,7 +97,7 @@ pub fn run(name: &str) -> u8 {
             let _ = error.print();
             return match name {
                 _ if !error.use_stderr() => 0,
-                "runmqsc" | "runmqtrm" | "runmqtmc" => 20,
+                "runmqsc" | "runmqtrm" | "runmqtmc" | "runmqdlq" => 20,
                 "amqsput" | "amqsget" | "amqsputc" | "amqsgetc" => 99,
                 "crtmqm" | "strmqm" | "endmqm" | "dltmqm" => 39,
                 "dmpmqmsg" => 254,
@@ -154,20 +157,17 @@ impl Program {
             Self::Amqsbcg(program) => return program.run(&sample_connector(false)?),
             Self::Amqsbcgc(program) => return program.run(&sample_connector(true)?),
             Self::Runmqsc(program) => return program.run(),
-            Self::Runmqtrm(monitor) => {
-                return Ok(trigger_monitor::run(
-                    &monitor.way.connector()?,
-                    &monitor.qmgr,
-                    monitor.initiation_queue,
-                ));
+            Self::Runmqtrm(Monitor { qmgr, initiation_queue, way }) => {
+                return trigger_monitor::runmqtrm(&way.connector()?, qmgr, initiation_queue);
             }
-            Self::Runmqtmc(monitor) => {
-                return Ok(trigger_monitor::run(
-                    &monitor.way.connector()?.binding(Binding::Client),
-                    &monitor.qmgr,
-                    monitor.initiation_queue,
-                ));
+            Self::Runmqtmc(Monitor { qmgr, initiation_queue, way }) => {
+                return trigger_monitor::runmqtrm(
+                    &way.connector()?.binding(Binding::Client),
+                    qmgr,
+                    initiation_queue,
+                );
             }
+            Self::Runmqdlq(program) => return Ok(program.run()),
             Self::Setmqaut(words) => return Ok(words.set()),
             Self::Dspmqaut(words) => return Ok(words.display()),
             Self::Amqsput(arguments) => return arguments.put(&sample_connector(false)?),

@@ -7,3 +7,4 @@ mod table;
 
 pub use c::write_headers;
 pub use rust::{rust_declarations, rust_exports};
+pub use table::{Constant, constants};

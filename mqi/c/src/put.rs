@@ -108,6 +108,7 @@ impl Putting {
         }
         let passes_context = has(MQPMO_PASS_ALL_CONTEXT | MQPMO_PASS_IDENTITY_CONTEXT);
         let request = PutRequest {
+            keeps_origin: false,
             options: PutOptions::from_bits_retain((options.Options & !MQPMO_MD_FOR_OUTPUT_ONLY) as u32),
             context: passes_context
                 .then(|| link.opened(options.Context).ok())

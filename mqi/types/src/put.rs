@@ -30,13 +30,23 @@ pub struct PutRequest {
     pub options: PutOptions,
     /// For the PASS options: the handle whose last get gives the context.
     pub context: Option<Handle>,
+    /// The message takes the origin of that get's message, and goes only where that origin may put.
+    /// Unless the origin is its own, the caller needs what it would to act as that user.
+    pub keeps_origin: bool,
     /// PubLevel: a publication goes to the highest SUBLEVEL that is not above it.
     pub level: u8,
 }
 
+impl PutRequest {
+    /// For passing on, under syncpoint, the message that `source` has just got.
+    pub fn forwarding(source: Handle, context: PutOptions) -> Self {
+        Self { context: Some(source), keeps_origin: true, ..(context | PutOptions::SYNCPOINT).into() }
+    }
+}
+
 impl From<PutOptions> for PutRequest {
     fn from(options: PutOptions) -> Self {
-        Self { options, context: None, level: 9 }
+        Self { options, context: None, keeps_origin: false, level: 9 }
     }
 }
 

@@ -109,10 +109,12 @@ impl Record {
         Some(Self { kind, values: fields.iter().filter_map(item).collect() })
     }
 
-    /// Weir's own attributes are left out: a program would not know their selectors.
+    /// A program would not know the selectors of Weir's own status, or of its own settings if it never set them.
     pub fn to_fields(&self) -> Vec<Field> {
-        let known =
-            self.items().filter(|(attr, ..)| !matches!(attr, Attr::LASTERR | Attr::DISCARDS | Attr::EXTCONN));
+        let known = self.items().filter(|&(attr, _, value)| {
+            let is_unused = attr.is_own(self.kind) && attr.default(self.kind) == Some(value);
+            !is_unused && !matches!(attr, Attr::LASTERR | Attr::DISCARDS | Attr::EXTCONN)
+        });
         known.map(|(attr, row, value)| (row.selector, to_data(Some(attr), row.syntax, value))).collect()
     }
 }

@@ -240,7 +240,6 @@ impl Builder<'_> {
 }
 
 /// One item may stand for a list of one.
-
 pub(super) fn to_value(data: &Data, syntax: Option<Syntax>) -> Option<Value> {
     let is_list = syntax.is_some_and(Syntax::is_list);
     let texts =

@@ -21,6 +21,9 @@ const LEADS: [(Attr, Authorities); 5] = [
     (Attr::TARGET, Authorities::PUT.union(Authorities::GET)),
 ];
 
+/// These decide what the queue manager runs as its owner, and so do the NAMES of the namelist TRIGNL.
+const RUNNING_PROGRAMS: [Attr; 4] = [Attr::TRIGMON, Attr::TRIGNL, Attr::TRIGMAX, Attr::PROCESS];
+
 /// A DISPLAY of several objects passes here, and shows only those that `may_see` allows.
 pub(crate) fn check(engine: &Engine, command: &Command, origin: &Origin) -> Result<(), Notice> {
     if engine.is_administrator(origin) {
@@ -69,12 +72,15 @@ pub(crate) fn check_definition(engine: &Engine, new: &Object, origin: &Origin) -
     }) {
         require(engine, origin, (ObjectType::Queue, new.text(attr)), needed)?;
     }
-    match GUARDED.iter().find(|&&attr| old.get(attr) != new.get(attr)) {
-        Some(attr) if !engine.is_administrator(origin) => {
-            Err(for_administrators(origin, &format!("Changing {attr} can give away authority")))
-        }
-        _ => Ok(()),
-    }
+    let changed = |attrs: &[Attr]| attrs.iter().copied().find(|&attr| old.get(attr) != new.get(attr));
+    let is_monitored = new.name() == engine.qmgr_object().text(Attr::TRIGNL);
+    let running = changed(&RUNNING_PROGRAMS).or(changed(&[Attr::NAMES]).filter(|_| is_monitored));
+    let why = match (changed(&GUARDED), running) {
+        (Some(attr), _) => format!("Changing {attr} can give away authority"),
+        (_, Some(attr)) => format!("Changing {attr} decides which programs the queue manager runs"),
+        (None, None) => return Ok(()),
+    };
+    if engine.is_administrator(origin) { Ok(()) } else { Err(for_administrators(origin, &why)) }
 }
 
 pub(crate) fn may_see(engine: &Engine, object: &Object, origin: &Origin) -> Result<(), Notice> {

@@ -12,6 +12,7 @@ mod display;
 mod draft;
 mod system;
 mod topics;
+mod triggers;
 
 use std::net::IpAddr;
 
@@ -21,8 +22,8 @@ use weir_objects::{
     Attr, Class, Command, Entity, Key, Kind, MessageId, Notice, Object, Parameter, Reply, Syntax, Verb,
 };
 use weir_security::admission::Password;
-use weir_types::Reason;
 use weir_types::pcf::{Data, selector};
+use weir_types::{Name, Reason};
 
 pub use access::{AccessQuestion, Proof, arrival, policy};
 pub use apply::Apply;
@@ -30,6 +31,7 @@ pub use apply::Apply;
 pub use command_server::answer_request;
 pub use draft::Rehearsal;
 pub use system::{define_all, define_system_objects};
+pub use triggers::ProgramNote;
 
 /// The running queue manager.
 pub trait Host {
@@ -71,6 +73,8 @@ pub enum Order {
     Run(Command),
     Apply(Apply),
     Explain(AccessQuestion),
+    ExplainTrigger(Name),
+    NoteProgram(ProgramNote),
 }
 
 impl Order {
@@ -78,10 +82,14 @@ impl Order {
     pub fn run(&self, host: &impl Host, issuer: &Issuer) -> Reply {
         match self {
             Self::Run(command) => run(host, command, issuer),
+            Self::NoteProgram(note) => host.engine(|engine| note.record(engine, &issuer.origin)),
             _ if !host.engine(|engine| engine.is_administrator(&issuer.origin)) => {
                 authority::for_administrators(&issuer.origin, "This concerns the whole queue manager").into()
             }
             Self::Explain(question) => question.answer(host),
+            Self::ExplainTrigger(queue) => {
+                host.engine(|engine| triggers::explain(engine, *queue)).unwrap_or_else(Reply::from)
+            }
             Self::Apply(apply) => apply.run(host, issuer).unwrap_or_else(Reply::from),
         }
     }

@@ -97,7 +97,9 @@ impl Engine {
 
     /// The connection has gone: backs out its work and closes what it had open.
     pub fn end_connection(&mut self, id: ConnectionId) {
-        let _ = self.end_wait(id);
+        if let Ok((_, Ok(unseen))) = self.end_wait(id) {
+            self.return_unseen(id, &unseen);
+        }
         self.return_unconfirmed(id);
         self.backout(id);
         self.close_all(id);

@@ -1,12 +1,14 @@
 //! A message's context: who it says put it, and where. It is the queue manager's to set, unless the
 //! putter may set it, or pass it on from a message that it has got.
 
+use weir_objects::Authorities;
 use weir_types::{
     Descriptor, Handle, Message, MqResult, OpenOptions, Properties, PutOptions, PutRequest, PutStamp, Reason,
-    Text, application_type,
+    Text, application_type, format,
 };
 
 use crate::fetch::Fetch;
+use crate::handle::Subject;
 use crate::{ConnectionId, Engine, Origin};
 
 /// These have the same bits in an open and in a put.
@@ -16,6 +18,7 @@ pub(crate) const GUARDED_CONTEXT: PutOptions = PutOptions::PASS_IDENTITY_CONTEXT
     .union(PutOptions::SET_ALL_CONTEXT);
 
 pub(crate) struct SavedContext {
+    origin: Origin,
     descriptor: Descriptor,
     /// Those of the user context.
     properties: Properties,
@@ -48,6 +51,7 @@ impl Engine {
     /// A browse leaves the handle with none.
     pub(crate) fn save_context(&mut self, id: ConnectionId, handle: Handle, fetch: &Fetch) {
         let saved = fetch.head().filter(|_| fetch.is_reserved()).map(|content| SavedContext {
+            origin: content.origin.clone(),
             descriptor: content.message.descriptor,
             properties: content
                 .message
@@ -77,7 +81,8 @@ impl Engine {
         };
         (descriptor.put, descriptor.origin_data) = (stamp, Text::BLANK);
         if has(PutOptions::PASS_IDENTITY_CONTEXT | PutOptions::PASS_ALL_CONTEXT) {
-            let SavedContext { descriptor: from, properties } = self.saved_context(id, request.context)?;
+            let SavedContext { descriptor: from, properties, .. } =
+                self.saved_context(id, request.context)?;
             (descriptor.user, descriptor.accounting_token, descriptor.identity_data) =
                 (from.user, from.accounting_token, from.identity_data);
             if has(PutOptions::PASS_ALL_CONTEXT) {
@@ -89,6 +94,34 @@ impl Engine {
                 (user, [0; 32], Text::BLANK);
         }
         Ok(())
+    }
+
+    /// The origin of the message that `source` has got, if that origin may put where `message` is going.
+    pub(crate) fn kept_origin(
+        &self,
+        (id, source): (ConnectionId, Option<Handle>),
+        subject: &Subject,
+        message: &Message,
+    ) -> MqResult<Origin> {
+        let (caller, origin) =
+            (&self.connections[&id].caller.origin, &self.saved_context(id, source)?.origin);
+        if caller != origin {
+            self.check_alternate(caller, origin)?;
+        }
+        let route = subject.route().ok_or_else(|| {
+            Reason::OPTIONS_ERROR.because("a message keeps its origin only on its way to a queue")
+        })?;
+        // Any origin's message may become a dead letter.
+        let is_dead_lettered = message.descriptor.format == format::DEAD_LETTER
+            && self
+                .dead_letter_route()
+                .is_ok_and(|dead| (&dead.path, dead.remote) == (&route.path, route.remote));
+        if !is_dead_lettered {
+            self.check_route_authority(origin, route, Authorities::PUT).map_err(|error| {
+                error.reason.because(format!("the message's origin may not put there: {}", error.cause))
+            })?;
+        }
+        Ok(origin.clone())
     }
 
     fn saved_context(&self, id: ConnectionId, handle: Option<Handle>) -> MqResult<&SavedContext> {

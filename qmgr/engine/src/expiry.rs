@@ -4,12 +4,11 @@
 use std::collections::BTreeSet;
 use std::mem;
 
-use weir_objects::Attr;
-
 use crate::clock::Micros;
 use crate::entry::Held;
 use crate::syncpoint::Unit;
 use crate::topics::SubscriptionId;
+use crate::trigger::Cause;
 use crate::{Engine, Fetch, Position, QueueId, Ticket};
 
 /// Keeps the lock short when many messages fall due together.
@@ -22,7 +21,9 @@ pub(crate) struct Timers {
     /// Shared browse marks, some of which may have gone already.
     pub marks: BTreeSet<(Micros, QueueId, Position)>,
     pub subscriptions: BTreeSet<(Micros, SubscriptionId)>,
-    awaiting_content: Vec<(Held, Departure)>,
+    /// When a queue's oldest message may reach TRIGAGE.
+    pub batches: BTreeSet<(Micros, QueueId)>,
+    pub awaiting_content: Vec<(Vec<Held>, Departure)>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,20 +33,21 @@ pub(crate) enum Departure {
     Poison,
 }
 
-/// A message that cannot leave its queue until its content has been read.
+/// Messages that leave their queue together, and cannot until their contents have been read.
 pub struct Departing {
-    held: Held,
+    members: Vec<Held>,
     why: Departure,
-    pub fetch: Fetch,
+    pub fetches: Vec<Fetch>,
 }
 
 impl Engine {
     /// When `tick` next has work, in monotonic microseconds.
     pub fn next_due(&self) -> Option<Micros> {
         let reports = (!self.timers.awaiting_content.is_empty()).then_some(Micros::MIN);
-        let Timers { due, marks, subscriptions, .. } = &self.timers;
+        let Timers { due, marks, subscriptions, batches, .. } = &self.timers;
         let [due, mark] = [due, marks].map(|timers| timers.first().map(|&(due, ..)| due));
-        [reports, due, mark, subscriptions.first().map(|&(due, _)| due), self.statistics_due()]
+        let batch = batches.first().map(|&(due, _)| due);
+        [reports, due, mark, batch, subscriptions.first().map(|&(due, _)| due), self.statistics_due()]
             .into_iter()
             .flatten()
             .min()
@@ -70,12 +72,22 @@ impl Engine {
         {
             self.remove_subscription(id);
         }
+        while let Some(&(_, id)) = self.timers.batches.first().filter(|(due, _)| *due <= self.clock.micros())
+        {
+            self.timers.batches.pop_first();
+            self.trigger_for_backlog(id, Cause::BatchAged);
+        }
         self.serve_waiters();
         if self.statistics_due().is_some_and(|due| due <= self.clock.micros()) {
             self.publish_statistics();
         }
         let awaiting = mem::take(&mut self.timers.awaiting_content);
-        awaiting.into_iter().map(|(held, why)| Departing { fetch: self.peek(&held), held, why }).collect()
+        let departing = |(members, why): (Vec<Held>, _)| Departing {
+            fetches: members.iter().map(|held| self.peek(held)).collect(),
+            members,
+            why,
+        };
+        awaiting.into_iter().map(departing).collect()
     }
 
     pub(crate) fn expire(&mut self, queue: QueueId, position: Position) {
@@ -83,35 +95,27 @@ impl Engine {
         self.discards += 1;
         self.tally(Some(queue), |counts, _| counts.expired += 1);
         if held.entry.reports_expiry {
-            self.timers.awaiting_content.push((held, Departure::Expired));
+            self.timers.awaiting_content.push((vec![held], Departure::Expired));
         } else {
             self.queue_mut(queue).held -= 1;
             self.erase(&held);
         }
     }
 
-    /// For a ready message that has just been backed out.
-    pub(crate) fn remove_if_poison(&mut self, id: QueueId, position: Position, backout_count: u32) {
-        let threshold = self.queues.get(&id).map_or(0, |queue| queue.object.number(Attr::BOTHRESH));
-        if threshold > 0 && i64::from(backout_count) > threshold {
-            let held = self.take(id, position).expect("it has just been released");
-            self.timers.awaiting_content.push((held, Departure::Poison));
-        }
-    }
-
     /// The removal commits together with the report, or with the move. What cannot be moved stays.
-    pub fn finish_departure(&mut self, Departing { held, why, fetch }: Departing) {
+    pub fn finish_departure(&mut self, Departing { members, why, fetches }: Departing) {
         let mut unit = Unit::default();
-        let may_leave = match (why, &fetch.content()) {
-            (Departure::Expired, content) => {
-                content.iter().for_each(|content| self.report_expired(&mut unit, content));
+        let contents: Option<Vec<_>> = fetches.iter().map(Fetch::content).collect();
+        let may_leave = match why {
+            Departure::Expired => {
+                contents.iter().flatten().for_each(|content| self.report_expired(&mut unit, content));
                 true
             }
-            (Departure::Poison, content) => {
-                content.as_ref().is_some_and(|content| self.move_poison(&mut unit, &held, content))
+            Departure::Poison => {
+                contents.is_some_and(|contents| self.move_poison(&mut unit, members[0].queue, &contents))
             }
         };
-        unit.gets.push(held);
+        unit.gets = members;
         if may_leave {
             self.commit_unit(unit, Ticket::default())
         } else {

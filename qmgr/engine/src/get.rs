@@ -49,7 +49,7 @@ struct Get<'a> {
     holder: Holder,
     criteria: Criteria,
     control: PropertyControl,
-    sees_own_puts: bool,
+    is_application: bool,
     cursor: Cursor,
     /// The group that the handle's destructive gets have begun.
     group: Option<Step<IdHash>>,
@@ -113,7 +113,8 @@ impl Get<'_> {
             };
         }
         let is_sifted = !self.has(UNDER_CURSOR) && self.followed().is_none();
-        let unit = Some(&self.unit).filter(|_| self.sees_own_puts);
+        // A channel must not send what is not yet stored.
+        let unit = Some(&self.unit).filter(|_| self.is_application && self.has(GetOptions::SYNCPOINT));
         Ok(Search { queue: self.queue, holder: self.holder, criteria, options, is_sifted, unit })
     }
 
@@ -198,9 +199,7 @@ impl Engine {
             holder,
             criteria: self.criteria(queue, &request.selection, object.selection.as_deref()),
             control: self.queue(route.first()).settings.property_control,
-            // A channel must not send what is not yet stored.
-            sees_own_puts: options.contains(GetOptions::SYNCPOINT)
-                && self.connections[&id].caller.is_application,
+            is_application: self.connections[&id].caller.is_application,
             cursor,
             group: object.unfinished.get,
             unit: mem::take(&mut self.connection_mut(id).unit),
@@ -328,6 +327,10 @@ impl Engine {
         choice.presentation.warning = choice.presentation.warning.or(judged.transpose()?.flatten());
         if manner.in_syncpoint {
             self.check_room_in(&get.unit, 1 + choice.segments.len())?;
+            // A channel's backouts do not count, and whoever points at one message means that one.
+            if get.is_application && get.request.selection.token.is_none() && !get.has(UNDER_CURSOR) {
+                self.admit_to_unit(&mut get.unit, get.queue, choice.first.position)?;
+            }
         } else if choice.persistent && !choice.segments.is_empty() && get.unit.len() > 0 {
             return Err(
                 Reason::UOW_NOT_AVAILABLE.because("segments are joined in a unit of work, and one is open")

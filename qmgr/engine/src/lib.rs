@@ -25,6 +25,7 @@ mod handle;
 mod journal;
 mod open;
 mod performance;
+mod poison;
 mod put;
 mod queue;
 mod ready;
@@ -65,6 +66,7 @@ pub use records::{
 };
 pub use recovery::Setup;
 pub use statistics::STATISTICS_QUEUE;
+pub use trigger::TriggerExplanation;
 pub use waiting::Served;
 
 pub const COMMAND_QUEUE: Name = Name::literal("SYSTEM.ADMIN.COMMAND.QUEUE");

@@ -152,6 +152,9 @@ impl Engine {
         let (length, Outgoing { message, origin, .. }) = (outgoing.length(), outgoing);
         check_descriptor(&message.descriptor)?;
         self.set_context(putting.id, origin, message, putting.request)?;
+        if putting.request.keeps_origin {
+            *origin = self.kept_origin((putting.id, putting.request.context), &putting.subject, message)?;
+        }
         self.check_properties(message)?;
         let descriptor = &mut message.descriptor;
         if putting.has(PutOptions::NEW_MSG_ID) {

@@ -13,7 +13,7 @@ use crate::clock::Micros;
 use crate::entry::PRIORITY_MAX;
 use crate::performance::{PerformanceSettings, Traffic};
 use crate::ready::Ready;
-use crate::trigger::TriggerSettings;
+use crate::trigger::{TriggerSettings, Triggering};
 use crate::view::Views;
 use crate::waiting::WaitKey;
 
@@ -35,7 +35,7 @@ pub(crate) struct Queue {
     pub creator: Option<Arc<str>>,
     pub waiters: BTreeSet<(WaitKey, ConnectionId)>,
     pub traffic: Traffic,
-    pub last_trigger: Micros,
+    pub triggering: Triggering,
     pub last_put: Option<Timestamp>,
     pub last_get: Option<Timestamp>,
     /// Microseconds on the queue.
@@ -62,6 +62,7 @@ pub(crate) struct Settings {
     /// Tenths of a second.
     pub expiry_cap: Option<i32>,
     pub depth_max: u32,
+    pub backout_threshold: Option<u32>,
     pub message_bytes_max: usize,
     pub is_fifo: bool,
     pub is_xmitq: bool,
@@ -105,6 +106,7 @@ impl Settings {
             default_persistent: object.is(Attr::DEFPSIST, "YES"),
             expiry_cap: Some(object.number(Attr::CAPEXPRY) as i32).filter(|&cap| cap > 0),
             depth_max: local_number(Attr::MAXDEPTH) as u32,
+            backout_threshold: Some(local_number(Attr::BOTHRESH) as u32).filter(|&limit| limit > 0),
             message_bytes_max: local_number(Attr::MAXMSGL) as usize,
             is_fifo: is_local && object.is(Attr::MSGDLVSQ, "FIFO"),
             is_xmitq: is_local && object.is(Attr::USAGE, "XMITQ"),
@@ -143,7 +145,7 @@ impl Queue {
             creator: None,
             waiters: BTreeSet::new(),
             traffic: Traffic::new(now),
-            last_trigger: now,
+            triggering: Triggering::new(now),
             last_put: None,
             last_get: None,
             queue_time: Average::default(),

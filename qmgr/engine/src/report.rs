@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use weir_objects::{Attr, Authorities};
+use weir_objects::Authorities;
 use weir_types::headers::Addressed;
 use weir_types::properties::{CopyOptions, PropertyForm};
 use weir_types::{
@@ -11,7 +11,6 @@ use weir_types::{
 };
 
 use crate::delivery::Outgoing;
-use crate::entry::Held;
 use crate::fetch::Removal;
 use crate::resolve::Route;
 use crate::syncpoint::Unit;
@@ -96,47 +95,6 @@ impl Engine {
             engine.report(unit, &addressed.message, &origin, EXCEPTION, reason);
             Ok(())
         })
-    }
-
-    /// To the queue's BOQNAME, or else the dead-letter queue. Returns whether either took it.
-    pub(crate) fn move_poison(&mut self, unit: &mut Unit, held: &Held, content: &Content) -> bool {
-        let Some(queue) = self.queues.get(&held.queue) else { return false };
-        let (source, backout_queue) = (queue.settings.name, queue.object.named(Attr::BOQNAME));
-        let message = content.message.clone();
-        // Neither a temporary queue nor a topic would keep it.
-        let route = self.route_to_put(backout_queue, Name::BLANK).ok();
-        let route = route.filter(|route| {
-            route.target() != held.queue
-                && route.topic.is_none()
-                && !self.queue(route.target()).settings.is_temporary
-        });
-        let is_moved = route.is_some_and(|route| {
-            self.deliver(unit, &route, unreported(message.clone(), content.origin.clone())).is_ok()
-        });
-        let (id, addressed) =
-            (message.descriptor.message_id, Addressed { queue: source, qmgr: self.name, message });
-        let outcome = if is_moved {
-            Ok(backout_queue)
-        } else if source == self.limits.dead_letter_queue {
-            Err(Reason::BACKOUT_THRESHOLD_REACHED.because("it is a dead letter already"))
-        } else {
-            let moved = self.dead_letter(
-                unit,
-                &addressed,
-                content.origin.clone(),
-                Reason::BACKOUT_THRESHOLD_REACHED.0,
-            );
-            moved.map(|()| self.limits.dead_letter_queue)
-        };
-        self.log.push(match &outcome {
-            Ok(target) => {
-                format!("Message {id} has passed the BOTHRESH of {source}, and is moved to {target}.")
-            }
-            Err(error) => {
-                format!("Message {id} has passed the BOTHRESH of {source}, and cannot be moved: {error}.")
-            }
-        });
-        outcome.is_ok()
     }
 
     /// In the connection's unit of work, puts the reply to a request from `origin`, which chose where

@@ -6,6 +6,7 @@ use std::mem;
 use weir_types::{Handle, Id, MqError, MqResult, Reason};
 
 use crate::entry::{Held, IdHash};
+use crate::fetch::{Fetched, Removal};
 use crate::grouping::Step;
 use crate::topics::RETAINED;
 use crate::trigger::Cause;
@@ -17,6 +18,8 @@ pub(crate) struct Unit {
     /// In the order they were got.
     pub gets: Vec<Held>,
     pub triggers: Vec<PendingTrigger>,
+    /// The queues from which it has got a message on its last try.
+    pub last_tries: Vec<QueueId>,
     /// What a backout gives back to each handle, the latest last.
     pub rewinds: Vec<(Handle, Rewind)>,
     /// An asynchronous put or the read of a body failed, so the unit cannot commit.
@@ -163,12 +166,20 @@ impl Engine {
         }
     }
 
+    /// Likewise for what was got on behalf of a waiter that has gone.
+    pub(crate) fn return_unseen(&mut self, id: ConnectionId, fetched: &Fetched) {
+        let count = fetched.messages.iter().filter(|fetch| fetch.removal == Removal::InSyncpoint).count();
+        let gets = &mut self.connection_mut(id).unit.gets;
+        let unseen = Unit { gets: gets.split_off(gets.len() - count), ..Unit::default() };
+        self.backout_unit(unseen, false);
+    }
+
     pub(crate) fn backout_unit(&mut self, unit: Unit, counts: bool) {
         unit.puts.into_values().for_each(|put| self.withdraw(&put.held));
         for PendingTrigger { held, survives_backout } in unit.triggers {
             if survives_backout { self.release(held) } else { self.withdraw(&held) }
         }
-        let mut refilled = Vec::new();
+        let mut returned = Vec::new();
         for mut held in unit.gets {
             if let Some(queue) = self.queues.get_mut(&held.queue) {
                 queue.depth_by_priority[usize::from(held.position.priority())] += 1;
@@ -180,17 +191,16 @@ impl Engine {
             if counts {
                 self.count_backout(&mut held);
             }
-            let (queue, position, backout_count) = (held.queue, held.position, held.entry.backout_count);
-            refilled.push(queue);
+            returned.push((held.queue, held.position));
             self.release(held);
-            if counts {
-                self.remove_if_poison(queue, position, backout_count);
-            }
+        }
+        if counts {
+            returned.iter().for_each(|&(queue, position)| self.remove_if_poison(queue, position));
         }
         // A program that closes the queue and then backs out would otherwise strand its messages.
-        refilled.sort();
-        refilled.dedup();
-        refilled.into_iter().for_each(|queue| self.trigger_for_backlog(queue, Cause::ReaderLeft));
+        returned.sort();
+        returned.dedup_by_key(|(queue, _)| *queue);
+        returned.into_iter().for_each(|(queue, _)| self.trigger_for_backlog(queue, Cause::ReaderLeft));
     }
 
     fn count_backout(&mut self, held: &mut Held) {

@@ -23,6 +23,7 @@ pub async fn durably<T: Send + 'static>(
     let result = crate::blocking(move || {
         let result = work(&host);
         host.0.channel_table.keep_current(&host.0);
+        host.0.commanded.notify_one();
         result
     })
     .await;

@@ -31,6 +31,7 @@ mod services;
 mod session;
 mod start_script;
 mod strangers;
+mod trigger_monitor;
 mod upkeep;
 
 pub use folder::{Folder, LifecycleError, RunState, Stop};
@@ -60,6 +61,8 @@ struct Server {
     services: services::Services,
     applications: Mutex<HashMap<ConnectionId, applications::Application>>,
     own_tasks: Mutex<foldhash::HashSet<weir_objects::Class>>,
+    /// Tells the trigger monitor that a command has run.
+    commanded: tokio::sync::Notify,
 
     folder: Folder,
     /// Ends commands that are still waiting for something when the runtime is about to go.

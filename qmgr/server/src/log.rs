@@ -18,9 +18,7 @@ const PERIOD: Duration = Duration::from_secs(5);
 /// Also writes to standard error, and makes a panic end the process: a broken invariant in one task
 /// leaves the engine in no state to serve the others.
 pub fn install(path: &Path) {
-    let limit = ContentLimit::BytesSurpassed(FILE_BYTES_MAX);
-    let file =
-        Mutex::new(FileRotate::new(path, AppendCount::new(OLDER_FILES), limit, Compression::None, None));
+    let file = Mutex::new(rotating(path));
     tracing_subscriber::fmt()
         .with_target(false)
         .log_internal_errors(false)
@@ -30,6 +28,11 @@ pub fn install(path: &Path) {
         tracing::error!("The queue manager stops on an internal fault: {panic}");
         std::process::abort();
     }));
+}
+
+pub fn rotating(path: &Path) -> FileRotate<AppendCount> {
+    let limit = ContentLimit::BytesSurpassed(FILE_BYTES_MAX);
+    FileRotate::new(path, AppendCount::new(OLDER_FILES), limit, Compression::None, None)
 }
 
 struct Allowance {

@@ -22,7 +22,7 @@ use crate::hub::Hub;
 use crate::keyring::Keyring;
 use crate::{
     Folder, LifecycleError, RunState, Server, channels, command_server, commands, initiator, listeners,
-    local_callers, log, security, sending, services, start_script, upkeep,
+    local_callers, log, security, sending, services, start_script, trigger_monitor, upkeep,
 };
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(5);
@@ -74,6 +74,7 @@ fn start(
         services,
         applications,
         own_tasks: Default::default(),
+        commanded: Default::default(),
 
         ended: ended.clone(),
         folder,
@@ -168,6 +169,7 @@ async fn resume(server: &Arc<Server>) {
             sending::start(server, name);
         }
     }
+    tokio::spawn(keep_running(Arc::clone(server), "trigger monitor", trigger_monitor::supervise));
     let qmgr = &all(Class::Qmgr)[0];
     for (control, class) in [(Attr::SCHINIT, Class::Chinit), (Attr::SCMDSERV, Class::Cmdserv)] {
         if qmgr.is(control, "QMGR") {

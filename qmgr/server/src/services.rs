@@ -219,7 +219,7 @@ fn spawn(
 }
 
 /// The `NAME=value` lines of the home's `service.env`, and then of the queue manager's.
-fn environment(server: &Server) -> Vec<(String, String)> {
+pub fn environment(server: &Server) -> Vec<(String, String)> {
     let texts = [server.folder.home.path(), &server.folder.path]
         .map(|folder| fs::read_to_string(folder.join("service.env")).unwrap_or_default());
     let lines = texts

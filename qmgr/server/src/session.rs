@@ -37,6 +37,10 @@ impl LocalSession {
         self.id
     }
 
+    pub fn hub(&self) -> &Hub {
+        &self.hub
+    }
+
     /// What it returns ends the wait of the next get.
     pub fn interrupter(&self) -> impl Fn() + use<> {
         let (interrupted, woken) = (Arc::clone(&self.interrupted), Arc::clone(&self.woken));

@@ -33,7 +33,7 @@ pub async fn serve_timers(hub: Arc<Hub>) {
             continue;
         }
         for mut departing in hub.with(|engine| engine.tick()) {
-            if let Err(error) = hub.read_contents(vec![&mut departing.fetch]).await {
+            if let Err(error) = hub.read_contents(departing.fetches.iter_mut().collect()).await {
                 log::refusal(format_args!("A message that must leave its queue cannot be read: {error}"));
             }
             hub.with(|engine| engine.finish_departure(departing));
