@@ -1,11 +1,14 @@
 //! MQGET: taking or browsing the messages that a search finds.
 
+mod options;
+
 use std::mem;
 
 use weir_types::{
-    GetOptions, GetRequest, Got, Handle, MqError, MqResult, Name, OpenOptions, Reader, Reason, Selection,
+    GetOptions, GetRequest, Got, Handle, MqError, MqResult, Name, OpenOptions, Reason, Selection,
 };
 
+use self::options::{FLAGGING, MOVING_CURSOR, PROPERTY_OPTIONS, SHARED_MARKING, UNDER_CURSOR, check_options};
 use crate::entry::{Entry, Held, IdHash};
 use crate::fetch::{Fetch, Fetched, Presentation, Removal};
 use crate::grouping::{GroupPlace, Manner, Step};
@@ -19,17 +22,6 @@ use crate::{ConnectionId, Engine, Position, QueueId};
 
 /// A get of several messages stops once it has this much.
 const ANSWER_BYTES_MAX: usize = 4 << 20;
-const UNDER_CURSOR: GetOptions = GetOptions::MSG_UNDER_CURSOR.union(GetOptions::BROWSE_MSG_UNDER_CURSOR);
-const MOVING_CURSOR: GetOptions = GetOptions::BROWSE_FIRST.union(GetOptions::BROWSE_NEXT);
-const SHARED_MARKING: GetOptions = GetOptions::MARK_BROWSE_CO_OP.union(GetOptions::UNMARK_BROWSE_CO_OP);
-const FLAGGING: GetOptions = SHARED_MARKING
-    .union(GetOptions::LOCK)
-    .union(GetOptions::MARK_BROWSE_HANDLE)
-    .union(GetOptions::UNMARK_BROWSE_HANDLE);
-const PROPERTY_OPTIONS: GetOptions = GetOptions::NO_PROPERTIES
-    .union(GetOptions::PROPERTIES_FORCE_MQRFH2)
-    .union(GetOptions::PROPERTIES_IN_HANDLE)
-    .union(GetOptions::PROPERTIES_COMPATIBILITY);
 
 /// How far a handle has browsed.
 #[derive(Clone, Copy, Default)]
@@ -413,31 +405,4 @@ impl Engine {
         self.tally_verb(Some(target), verb, None);
         self.raise_refusal(Some(id), (first, Name::BLANK), error);
     }
-}
-
-fn check_options(request: &GetRequest) -> MqResult<()> {
-    let options = request.options;
-    let transactional = GetOptions::SYNCPOINT | GetOptions::SYNCPOINT_IF_PERSISTENT;
-    let several = |of: GetOptions| (options & of).bits().count_ones() > 1;
-    let is_browse = options.intersects(GetOptions::ANY_BROWSE);
-    let fault = if !(GetOptions::all() - GetOptions::UNLOCK).contains(options) {
-        "a get option is not one that Weir supports"
-    } else if several(transactional | GetOptions::NO_SYNCPOINT) {
-        "a get takes only one syncpoint option"
-    } else if several(GetOptions::ANY_BROWSE | GetOptions::MSG_UNDER_CURSOR) {
-        "a get takes only one browse or cursor option"
-    } else if several(FLAGGING) || several(PROPERTY_OPTIONS) {
-        "a get takes only one option to lock or mark, and only one for properties"
-    } else if is_browse && options.intersects(transactional) {
-        "a browse cannot be under syncpoint"
-    } else if !is_browse && options.intersects(FLAGGING) {
-        "only a browse locks or marks a message"
-    } else if options.contains(GetOptions::UNMARKED_BROWSE_MSG) && !options.intersects(MOVING_CURSOR) {
-        "UNMARKED_BROWSE_MSG needs BROWSE_FIRST or BROWSE_NEXT"
-    } else if options.contains(GetOptions::PROPERTIES_IN_HANDLE) && request.reader == Reader::DataOnly {
-        return Err(Reason::HMSG_ERROR.because("PROPERTIES_IN_HANDLE needs a message handle"));
-    } else {
-        return Ok(());
-    };
-    Err(Reason::OPTIONS_ERROR.because(fault))
 }
