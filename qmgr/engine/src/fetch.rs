@@ -32,6 +32,8 @@ pub struct Fetch {
     pub(crate) position: Position,
     backout_count: u32,
     expiry: i32,
+    /// Of its data and properties.
+    pub bytes: u32,
     pub(crate) removal: Removal,
     /// `None` for a segment that is joined to the one before it.
     pub(crate) presentation: Option<Presentation>,
@@ -194,6 +196,7 @@ impl Engine {
             position,
             backout_count: entry.backout_count,
             expiry: entry.tenths_left(self.clock.micros()),
+            bytes: entry.shape().map_or(0, |shape| shape.with_header).max(entry.length),
             removal: Removal::None,
             presentation: None,
         }

@@ -18,6 +18,9 @@ use crate::log;
 
 const MEMORY_BUDGET_VARIABLE: &str = "WEIR_MEMORY_MIB";
 const MEMORY_BUDGET_MIB: usize = 128;
+const SMALL_READ_BYTES: u32 = 64 << 10;
+/// One small message is read on the caller's thread while such reads take less than this on average.
+const BORROWED_READ_MICROS_MAX: u64 = 100;
 
 pub struct Hub {
     state: Mutex<State>,
@@ -33,6 +36,7 @@ pub struct Hub {
     /// Counts requests, for the task that polls while they are frequent.
     pub requests: AtomicU64,
     pub requested: Notify,
+    small_read_micros: AtomicU64,
 }
 
 struct State {
@@ -85,6 +89,7 @@ impl Hub {
             disconnected: Notify::new(),
             requests: AtomicU64::new(0),
             requested: Notify::new(),
+            small_read_micros: AtomicU64::new(BORROWED_READ_MICROS_MAX),
         })
     }
 
@@ -149,13 +154,22 @@ impl Hub {
 
     /// Reads the contents that are only on disk. One that has been removed meanwhile stays `None`.
     pub async fn read_contents(&self, fetches: Vec<&mut Fetch>) -> MqResult<()> {
+        let is_small = matches!(&fetches[..], [fetch] if fetch.bytes <= SMALL_READ_BYTES);
         let (bodies, places): (Vec<_>, Vec<_>) = fetches.into_iter().flat_map(Fetch::unread).unzip();
         if bodies.is_empty() {
             return Ok(());
         }
         let store = Arc::clone(&self.store);
         let read = move || bodies.into_iter().map(|body| store.read(body)).collect::<io::Result<Vec<_>>>();
-        let contents = tokio::task::spawn_blocking(read).await.map_err(io::Error::other).flatten();
+        let (start, average) = (Instant::now(), self.small_read_micros.load(Relaxed));
+        let contents = if is_small && average < BORROWED_READ_MICROS_MAX {
+            read()
+        } else {
+            tokio::task::spawn_blocking(read).await.map_err(io::Error::other).flatten()
+        };
+        if is_small {
+            self.small_read_micros.store((average * 15 + start.elapsed().as_micros() as u64) / 16, Relaxed);
+        }
         let contents = contents.map_err(|error| {
             Reason::RESOURCE_PROBLEM.because(format!("a message cannot be read: {error}"))
         })?;
