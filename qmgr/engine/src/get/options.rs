@@ -2,9 +2,11 @@
 
 use weir_types::{GetOptions, GetRequest, MqResult, Reader, Reason};
 
-pub(super) const UNDER_CURSOR: GetOptions = GetOptions::MSG_UNDER_CURSOR.union(GetOptions::BROWSE_MSG_UNDER_CURSOR);
+pub(super) const UNDER_CURSOR: GetOptions =
+    GetOptions::MSG_UNDER_CURSOR.union(GetOptions::BROWSE_MSG_UNDER_CURSOR);
 pub(super) const MOVING_CURSOR: GetOptions = GetOptions::BROWSE_FIRST.union(GetOptions::BROWSE_NEXT);
-pub(super) const SHARED_MARKING: GetOptions = GetOptions::MARK_BROWSE_CO_OP.union(GetOptions::UNMARK_BROWSE_CO_OP);
+pub(super) const SHARED_MARKING: GetOptions =
+    GetOptions::MARK_BROWSE_CO_OP.union(GetOptions::UNMARK_BROWSE_CO_OP);
 pub(super) const FLAGGING: GetOptions = SHARED_MARKING
     .union(GetOptions::LOCK)
     .union(GetOptions::MARK_BROWSE_HANDLE)
