@@ -109,9 +109,7 @@ impl Dmpmqcfg {
             if class == Class::Sub {
                 display = display.with(Parameter::DisplayType, Parameter::DisplayType.value_of("DEFINED"));
             }
-            let records =
-                source.display(Command::new(Verb::Display, class, pattern).with(Parameter::All, true))?;
-            let objects: Vec<Object> = records.into_iter().map(Object::from).collect();
+            let objects: Vec<Object> = source.display(display)?.into_iter().map(Object::from).collect();
             let templates: HashMap<_, _> = objects
                 .iter()
                 .filter(|object| object.kind().template() == Some(object.name()))
