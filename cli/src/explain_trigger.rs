@@ -39,7 +39,7 @@ impl Trigger {
             }
         }
         let heading = if programs.is_empty() {
-            "No program has ended since the queue manager started."
+            "No program has been run since the queue manager started."
         } else {
             "The last programs:"
         };

@@ -14,7 +14,7 @@ use weir_trigger_monitor::{
 };
 
 const INTERRUPTED: u8 = 10;
-const NEVER_RAN: u8 = 20;
+pub const NEVER_RAN: u8 = 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "ALTER QMGR TRIGMON(ENABLED) has the queue manager do this itself.\n\n\
@@ -53,11 +53,7 @@ impl Arguments {
             let error = monitor.serve(source, &launch, pending()).await.expect_err("nothing stops it");
             monitor.wind_down().await;
             println!("Weir trigger monitor ended: {error}.");
-            if matches!(error.reason, Reason::Q_MGR_QUIESCING | Reason::Q_MGR_STOPPING) {
-                0
-            } else {
-                INTERRUPTED
-            }
+            exit_code(&error)
         }))
     }
 
@@ -79,6 +75,11 @@ impl Arguments {
         let qmgr = desk.qmgr();
         Ok((Monitor::new(Client(Some(desk)), qmgr, report), source))
     }
+}
+
+/// For a program that runs until the queue manager ends.
+pub fn exit_code(ending: &MqError) -> u8 {
+    if matches!(ending.reason, Reason::Q_MGR_QUIESCING | Reason::Q_MGR_STOPPING) { 0 } else { INTERRUPTED }
 }
 
 /// Returns the exit code.
@@ -130,8 +131,8 @@ impl Session for Client {
 
 impl Desk for Client {
     /// If the connection has gone, so has the source's, which ends the monitor and says why.
-    fn note(&mut self, queue: Name, ended: Option<Id>, outcome: &str) {
-        let order = Order::NoteProgram(ProgramNote { queue, ended, outcome: outcome.into() });
+    fn note(&mut self, queue: Name, trigger: Id, has_ended: bool, text: String) {
+        let order = Order::NoteProgram(ProgramNote { queue, trigger, has_ended, text });
         let _unheard = self.0.as_mut().map(|session| session.administer(vec![weir_wire::to_bytes(&order)]));
     }
 }

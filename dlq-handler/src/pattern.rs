@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use weir_client::Descriptor;
 use weir_client::glob::{self, Wild};
 use weir_client::headers::DeadLetterHeader;
-use weir_client::{Descriptor, Text};
 
 use crate::Letter;
 use crate::symbols::{self, REASON_PREFIXES};
+
+const TEXT_BYTES_MAX: usize = 48;
 
 /// By its keyword in a rule.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
@@ -71,7 +73,9 @@ impl Pattern {
     /// The error says what the field takes.
     pub fn new(field: Field, text: &str) -> Result<Self, String> {
         let text = match field.prefixes().filter(|_| text.trim() != "*") {
-            None if text.len() > size_of::<Text<48>>() => return Err("takes at most 48 characters".into()),
+            None if text.len() > TEXT_BYTES_MAX => {
+                return Err(format!("takes at most {TEXT_BYTES_MAX} characters"));
+            }
             None => text.trim_end().into(),
             Some(prefixes) => symbols::number(text.trim(), prefixes)
                 .ok_or_else(|| {

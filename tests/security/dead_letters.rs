@@ -1,5 +1,8 @@
 //! Dead letters and triggers give nobody authority that they lack.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use weir_client::*;
 
 use super::authority::mqsc_as_app;
@@ -112,4 +115,30 @@ fn only_an_administrator_changes_what_runs_programs() {
         "ALTER QMGR TRIGINT(5); ALTER NAMELIST(PLAIN) NAMES(Q); ALTER QLOCAL(Q) TRIGREARM(YES)",
     )
     .ok();
+}
+
+#[test]
+fn a_monitor_and_a_handler_need_not_be_administrators() {
+    let qmgr = served(&format!(
+        "DEFINE QLOCAL(INIT); DEFINE PROCESS(P) APPLICID('false'); ALTER QLOCAL(Q) TRIGGER INITQ(INIT) PROCESS(P)
+         SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(INQ)
+         SET AUTHREC PROFILE(P) OBJTYPE(PROCESS) PRINCIPAL('app') AUTHADD(INQ)\n{}",
+        [allow("INIT", "GET"), allow("Q", "INQ, PASSALL"), allow(DLQ, "PUT, SETALL, GET, BROWSE")].concat()
+    ));
+    let site = qmgr.site.with_variables(&[("MQSERVER", &format!("APP/TCP/{}", qmgr.address()))]);
+    bury(&as_app(&qmgr).connect().unwrap(), "Q", 2053, text(""));
+    site.run_with(
+        &["runmqdlq", "-c", "-u", "app", " ", "QM"],
+        format!("{PASSWORD}\nWAIT(NO)\nACTION(RETRY)"),
+    )
+    .ok();
+    assert_eq!(qmgr.depth("Q"), 1);
+
+    let mut monitor = site.command(&["runmqtmc", "-m", "QM", "-q", "INIT", "-u", "app"]);
+    let mut monitor = monitor.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    writeln!(monitor.stdin.take().unwrap(), "{PASSWORD}").unwrap();
+    let explained = || qmgr.site.run(&["weir", "explain", "trigger", "QM", "Q"]).out;
+    wait_until("its failure is shown", || explained().contains("exit status: 1"));
+    assert_contains(dlq(&qmgr, "list").ok(), "the triggered program failed");
+    monitor.kill().and_then(|()| monitor.wait()).unwrap();
 }

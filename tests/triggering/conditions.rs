@@ -223,9 +223,10 @@ fn explain_names_the_one_condition_that_fails() {
     assert_only_unmet(&rig.qmgr, "IPPROCS(1)");
     drop(reader);
     rig.monitor = None;
+    put_all(&rig.connection, "Q", &["waiting"]);
     assert_only_unmet(&rig.qmgr, "No monitor has INIT open");
     rig.monitor = rig.connection.open("INIT", INPUT).ok();
-    assert_eq!(rig.put(0), 1);
+    assert_eq!((rig.triggers(), rig.put(0)), (1, 0));
     assert_only_unmet(&rig.qmgr, "FIRST triggers for the first alone");
     assert_contains(rig.qmgr.site.run(&["weir", "explain", "trigger", "QM", "NO"]).err, "no queue \"NO\"");
 }

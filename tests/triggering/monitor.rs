@@ -79,6 +79,7 @@ fn t26_runmqtrm_waits_for_each_command_unless_it_ends_in_an_ampersand() {
     put_all(&connection, "Q", &["a", "b"]);
     qmgr.wait_for("QLOCAL(GATE)", "IPPROCS", "1");
     assert_eq!(qmgr.depth("INIT"), 1);
+    wait_until("it is shown", || explain(&qmgr).out.contains("Process P is running"));
     put_all(&connection, "GATE", &["its own output", "again"]);
     wait_until("both have ended", || explain(&qmgr).out.matches("exit status: 0").count() == 2);
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::{StreamExt, stream};
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, yield_now};
 use tokio::time::sleep_until;
 use weir_types::headers::Addressed;
 use weir_types::{Id, MqResult, Name, Session, feedback};
@@ -18,9 +18,8 @@ use crate::{Event, Failure, Launch, Report, Source, command};
 
 /// The monitor's second connection.
 pub trait Desk: Session {
-    /// Tells the queue manager what came of a trigger for `queue`. `ended` is the trigger message, if
-    /// its program has ended.
-    fn note(&mut self, queue: Name, ended: Option<Id>, outcome: &str);
+    /// Tells the queue manager what has come of a trigger message for `queue`, so far.
+    fn note(&mut self, queue: Name, trigger: Id, has_ended: bool, text: String);
 }
 
 type Ended = (Box<Job>, Result<String, Failure>);
@@ -86,7 +85,7 @@ impl<D: Desk> Monitor<D> {
             }
             Arrival::Refused(queue, cause) => {
                 (self.report)(Event::Trouble(&cause));
-                self.desk.note(queue, None, &cause);
+                self.desk.note(queue, Id::NONE, false, cause);
             }
         }
     }
@@ -97,7 +96,12 @@ impl<D: Desk> Monitor<D> {
             job.trigger = trigger;
         }
         let run = command::run(job.trigger.clone(), self.qmgr, launch.clone(), Arc::clone(&self.report));
+        let (queue, id, text) =
+            (job.queue, job.message_id, format!("Process {} is running", job.trigger.process));
         self.running.spawn(async { (job, run.await) });
+        // The program's start does not wait for the note.
+        yield_now().await;
+        self.desk.note(queue, id, false, text);
     }
 
     async fn finish(&mut self, (job, result): Ended) {
@@ -124,7 +128,7 @@ impl<D: Desk> Monitor<D> {
             self.set_aside(&job, feedback).await;
         }
         let has_ended = result.is_err() || !command::is_in_background(&job.trigger);
-        self.desk.note(job.queue, has_ended.then_some(job.message_id), &outcome);
+        self.desk.note(job.queue, job.message_id, has_ended, outcome);
     }
 
     /// The message is made afresh, since it has the monitor's origin and whoever put it chose its descriptor.

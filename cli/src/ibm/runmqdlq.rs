@@ -5,14 +5,13 @@ use std::io::{self, Read, Write};
 use anyhow::{Context, anyhow, ensure};
 use clap::Args;
 use encoding_rs_io::DecodeReaderBytes;
-use weir_client::{Name, Reason};
+use weir_client::Name;
 use weir_dlq_handler::{DeadLetterQueue, Table};
 
 use crate::remote::IbmWay;
+use crate::trigger_monitor::{NEVER_RAN, exit_code};
 
 const TABLE_BYTES_MAX: u64 = 1 << 20;
-const INTERRUPTED: u8 = 10;
-const NEVER_RAN: u8 = 20;
 
 #[derive(Args)]
 #[command(
@@ -46,10 +45,7 @@ impl Runmqdlq {
         let ended = weir_dlq_handler::handle(&queue, &table, say);
         let cause = ended.as_ref().err().map_or(String::new(), |error| format!(": {error}"));
         say(format!("AMQ8709I: Dead-letter queue handler ending{cause}."));
-        match ended.map_err(|error| error.reason) {
-            Ok(()) | Err(Reason::Q_MGR_QUIESCING | Reason::Q_MGR_STOPPING) => 0,
-            Err(_) => INTERRUPTED,
-        }
+        ended.map_or_else(|error| exit_code(&error), |()| 0)
     }
 
     fn open(self) -> anyhow::Result<(DeadLetterQueue, Table)> {

@@ -31,7 +31,7 @@ pub use apply::Apply;
 pub use command_server::answer_request;
 pub use draft::Rehearsal;
 pub use system::{define_all, define_system_objects};
-pub use triggers::ProgramNote;
+pub use weir_engine::ProgramNote;
 
 /// The running queue manager.
 pub trait Host {
@@ -82,7 +82,7 @@ impl Order {
     pub fn run(&self, host: &impl Host, issuer: &Issuer) -> Reply {
         match self {
             Self::Run(command) => run(host, command, issuer),
-            Self::NoteProgram(note) => host.engine(|engine| note.record(engine, &issuer.origin)),
+            Self::NoteProgram(note) => host.engine(|engine| triggers::note(engine, note, &issuer.origin)),
             _ if !host.engine(|engine| engine.is_administrator(&issuer.origin)) => {
                 authority::for_administrators(&issuer.origin, "This concerns the whole queue manager").into()
             }

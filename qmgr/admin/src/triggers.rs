@@ -1,24 +1,11 @@
 //! `weir explain trigger`, and what a trigger monitor tells the queue manager for it.
 
-use serde::{Deserialize, Serialize};
-use weir_engine::{Engine, Origin, TriggerExplanation};
+use weir_engine::{Engine, Origin, ProgramNote, TriggerExplanation};
 use weir_objects::{MessageId, Notice, Reply};
-use weir_types::{Id, Name};
+use weir_types::Name;
 
-/// What came of a trigger.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ProgramNote {
-    pub queue: Name,
-    /// The trigger message, if its program has ended.
-    pub ended: Option<Id>,
-    pub outcome: String,
-}
-
-impl ProgramNote {
-    pub(crate) fn record(&self, engine: &mut Engine, monitor: &Origin) -> Reply {
-        let noted = engine.note_program(monitor, self.queue, self.ended, &self.outcome);
-        noted.map_or_else(|error| Notice::from(error).into(), |()| Reply::default())
-    }
+pub(crate) fn note(engine: &mut Engine, note: &ProgramNote, monitor: &Origin) -> Reply {
+    engine.note_program(monitor, note).map_or_else(|error| Notice::from(error).into(), |()| Reply::default())
 }
 
 pub(crate) fn explain(engine: &Engine, queue: Name) -> Result<Reply, Notice> {

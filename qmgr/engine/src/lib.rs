@@ -66,7 +66,7 @@ pub use records::{
 };
 pub use recovery::Setup;
 pub use statistics::STATISTICS_QUEUE;
-pub use trigger::TriggerExplanation;
+pub use trigger::{ProgramNote, TriggerExplanation};
 pub use waiting::Served;
 
 pub const COMMAND_QUEUE: Name = Name::literal("SYSTEM.ADMIN.COMMAND.QUEUE");

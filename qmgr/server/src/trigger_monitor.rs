@@ -10,7 +10,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::time::timeout;
-use weir_engine::{Engine, Origin};
+use weir_engine::{Engine, Origin, ProgramNote};
 use weir_objects::{Attr, Class, Key};
 use weir_trigger_monitor::{DEFAULT_QUEUE, Desk, Event, Launch, Monitor, Output, Report, Source};
 use weir_types::{Id, MqResult, Name};
@@ -127,8 +127,9 @@ fn reporter(path: &Path) -> Report {
 }
 
 impl Desk for LocalSession {
-    fn note(&mut self, queue: Name, ended: Option<Id>, outcome: &str) {
-        let noted = self.hub().with(|engine| engine.note_program(&Origin::Qmgr, queue, ended, outcome));
+    fn note(&mut self, queue: Name, trigger: Id, has_ended: bool, text: String) {
+        let note = ProgramNote { queue, trigger, has_ended, text };
+        let noted = self.hub().with(|engine| engine.note_program(&Origin::Qmgr, &note));
         noted.expect("the queue manager has every authority");
     }
 }

@@ -5,6 +5,7 @@ use weir_types::{MqResult, Name, Reason};
 
 use super::When;
 use super::conditions::Condition;
+use super::programs::Program;
 use crate::Engine;
 use crate::queue::Queue;
 
@@ -33,8 +34,12 @@ impl Engine {
         let mut checks: Vec<_> = (Condition::ALL.into_iter().filter(applies))
             .map(|condition| (self.meets(queue, condition), self.describe(queue, condition)))
             .collect();
-        checks.extend(queue.settings.trigger.when.map(|when| self.judge_messages(queue, when)));
-        Ok(TriggerExplanation { checks, programs: queue.triggering.programs.iter().cloned().collect() })
+        let is_held_back = checks.iter().any(|(holds, _)| !holds);
+        checks.extend(queue.settings.trigger.when.map(|when| self.judge_messages(queue, when, is_held_back)));
+        let line = |program: &Program| {
+            format!("{} {}", self.clock.local(Some(program.started)).join(" "), program.text)
+        };
+        Ok(TriggerExplanation { checks, programs: queue.triggering.programs.iter().map(line).collect() })
     }
 
     fn describe(&self, queue: &Queue, condition: Condition) -> String {
@@ -91,7 +96,7 @@ impl Engine {
     }
 
     /// Whether the next message would call for a trigger, or TRIGAGE will.
-    fn judge_messages(&self, queue: &Queue, when: When) -> (bool, String) {
+    fn judge_messages(&self, queue: &Queue, when: When, is_held_back: bool) -> (bool, String) {
         let (settings, count) = (&queue.settings, queue.qualifying_depth());
         let priority = settings.trigger.priority_min;
         let (is_due, verdict) = match when {
@@ -99,14 +104,25 @@ impl Engine {
                 (false, "Under MSGDLVSQ(FIFO) each has the priority DEFPRTY, so none ever will".into())
             }
             _ if count == 0 && queue.depth() > 0 => (false, "Their priority is too low".into()),
-            _ if self.is_due_at_put(queue, when, count + 1) => (true, "The next that counts is due to trigger".into()),
-            When::Depth(depth) => match self.batch_deadline(queue).map(|due| (due - self.clock.micros()).max(0)) {
-                Some(left) => (true, format!("That is short of TRIGDPTH({depth}), and TRIGAGE is up in {} ms", left / 1000)),
+            _ if self.is_due_at_put(queue, when, count + 1) => {
+                (true, "The next that counts is due to trigger".into())
+            }
+            When::Depth(depth) => match self
+                .batch_deadline(queue)
+                .map(|due| (due - self.clock.micros()).max(0))
+            {
+                Some(left) => (
+                    true,
+                    format!("That is short of TRIGDPTH({depth}), and TRIGAGE is up in {} ms", left / 1000),
+                ),
                 None => (false, format!("That is short of TRIGDPTH({depth})")),
             },
+            _ if is_held_back => (true, "That is enough".into()),
             _ => (
                 false,
-                "FIRST triggers for the first alone, and then when a reader leaves or a put comes after TRIGINT".into(),
+                "FIRST triggers for the first alone, and then when a reader leaves or a put comes after \
+                 TRIGINT. Setting NOTRIGGER and then TRIGGER triggers it now"
+                    .into(),
             ),
         };
         (

@@ -2,12 +2,13 @@
 
 mod conditions;
 mod explanation;
+mod programs;
 
 use std::collections::VecDeque;
 
-use weir_objects::{Attr, Authorities, Object, ObjectType};
+use weir_objects::{Attr, Object};
 use weir_types::headers::{Addressed, Trigger};
-use weir_types::{Id, MqResult, Name, Text};
+use weir_types::{Id, Name, Text};
 
 use crate::clock::Micros;
 use crate::delivery::Outgoing;
@@ -17,9 +18,7 @@ use crate::syncpoint::{PendingTrigger, Unit};
 use crate::{Engine, Origin, QueueId};
 use conditions::Condition;
 pub use explanation::TriggerExplanation;
-
-const PROGRAMS_REMEMBERED: usize = 5;
-const OUTCOME_BYTES_MAX: usize = 1000;
+pub use programs::ProgramNote;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct TriggerSettings {
@@ -38,7 +37,7 @@ pub(crate) struct Triggering {
     last: Micros,
     /// Under TRIGREARM, the trigger message whose program has yet to close the queue or end.
     awaited: Option<Id>,
-    programs: VecDeque<String>,
+    programs: VecDeque<programs::Program>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -130,32 +129,6 @@ impl Engine {
         if put_enabled || get_enabled {
             self.trigger_initiated_by(id);
         }
-    }
-
-    /// A monitor says what came of a trigger. `ended` is the trigger message, if its program has ended.
-    pub fn note_program(
-        &mut self,
-        monitor: &Origin,
-        queue: Name,
-        ended: Option<Id>,
-        outcome: &str,
-    ) -> MqResult<()> {
-        let Some((id, queue)) = self.queue_named(queue) else { return Ok(()) };
-        let initiation_queue = queue.settings.trigger.initiation_queue;
-        self.check_authority(monitor, (ObjectType::Queue, initiation_queue.as_str()), Authorities::GET)?;
-        let [date, time] = self.clock.local(Some(self.clock.now.wall));
-        let outcome =
-            outcome[..outcome.floor_char_boundary(OUTCOME_BYTES_MAX)].replace(char::is_control, "?");
-        let Triggering { programs, awaited, .. } = &mut self.queue_mut(id).triggering;
-        if programs.len() == PROGRAMS_REMEMBERED {
-            programs.pop_front();
-        }
-        programs.push_back(format!("{date} {time} {outcome}"));
-        if ended.is_some() && ended == *awaited {
-            self.trigger_for_backlog(id, Cause::ReaderLeft);
-            self.serve_waiters();
-        }
-        Ok(())
     }
 
     /// An initiation queue has become usable.
