@@ -11,7 +11,7 @@ fn monitored(attributes: &str, program: &str) -> (Qmgr, Connection) {
     let qmgr = site().qmgr("QM", "");
     fs::write(qmgr.site.file("program"), program).unwrap();
     qmgr.mqsc(&format!(
-        "DEF PROCESS(P) APPLICID('cd \"$WEIR_HOME/..\" && sh program'); DEF QL(GATE)
+        "DEF PROCESS(P) APPLICID('cd \"$WEIR_HOME/..\" && exec sh program'); DEF QL(GATE)
          DEF QL(Q) TRIGGER INITQ({DEFAULT}) PROCESS(P) {attributes}
          ALTER QMGR TRIGMON(ENABLED)"
     ));
@@ -68,7 +68,8 @@ fn trigdata_reaches_the_program_as_text_and_a_hand_made_trigger_starts_nothing()
 
 #[test]
 fn programs_run_side_by_side_up_to_trigmax_and_are_logged_and_reaped() {
-    let program = "echo $$ $PPID >>pids; echo out; printf 'err\\033' >&2; weir get QM GATE -n 1 -w 30 >/dev/null; exit 3";
+    let program =
+        "echo $$ >>pids; echo out; printf 'err\\033' >&2; weir get QM GATE -n 1 -w 30 >/dev/null; exit 3";
     let (qmgr, connection) = monitored("TRIGTYPE(EVERY)", program);
     qmgr.mqsc("DEF QL(INIT); DEF NAMELIST(ALL) NAMES(INIT); ALTER QL(Q) INITQ(INIT); ALTER QMGR TRIGMAX(2) TRIGNL(ALL)");
     qmgr.wait_for("QLOCAL(INIT)", "IPPROCS", "1");

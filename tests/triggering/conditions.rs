@@ -58,7 +58,7 @@ fn t11_a_reader_that_dies_or_backs_out_late_leaves_a_trigger() {
 }
 
 #[test]
-fn t4_to_t7_t12_to_t16_each_condition_holds_a_trigger_back_and_lets_it_go() {
+fn t4_t5_t6_t7_t12_t14_t15_t16_each_condition_holds_a_trigger_back_and_lets_it_go() {
     let mut rig = Rig::new("TRIGTYPE(EVERY)");
     for (broken, mended, triggers_when_mended) in [
         ("QL(Q) NOTRIGGER", "QL(Q) TRIGGER", 1),
