@@ -104,6 +104,7 @@ cases! {
     mqinq_pads_text_and_mqset_changes_a_queue
     mqstat_counts_asynchronous_puts
     an_asynchronous_put_needs_no_later_call
+    a_buffer_is_free_once_an_asynchronous_put_returns
     a_distribution_list_has_an_outcome_for_each_queue
     a_subscription_resumes_and_asks_for_what_is_retained
     m52_a_handle_takes_the_properties_unless_propctl_is_force

@@ -107,8 +107,10 @@ static void *produce(void *unused)
         long number = next_number++;
         put(end, number);
         commit_batch(end, done);
-        /* The reply's removal commits with the next request. */
-        require(!workload.is_round_trip || get(end) == number, "the check of a reply");
+        if (workload.is_round_trip) {
+            require(get(end) == number, "the check of a reply");
+            commit_batch(end, done);
+        }
     }
     CALL(MQDISC, &end.connection);
     return unused;

@@ -160,6 +160,21 @@ CASE(an_asynchronous_put_needs_no_later_call)
     OK(GET(new_md(MQFMT_NONE), new_gmo(MQGMO_WAIT), 0));
 }
 
+CASE(a_buffer_is_free_once_an_asynchronous_put_returns)
+{
+    static char large[1 << 20];
+    const MQLONG sizes[] = {1, sizeof large};
+    for (int i = 0; i < 2; i++) {
+        memset(large, 'a', sizeof large);
+        OK(MQPUT, hc, q, new_md(MQFMT_NONE), new_pmo(MQPMO_ASYNC_RESPONSE | MQPMO_SYNCPOINT), sizes[i],
+           large);
+        memset(large, 'b', sizeof large);
+        OK(MQCMIT, hc);
+        OK(MQGET, hc, q, new_md(MQFMT_NONE), new_gmo(0), sizeof large, large, &length);
+        CHECK(length == sizes[i] && !memchr(large, 'b', (size_t)length));
+    }
+}
+
 CASE(a_distribution_list_has_an_outcome_for_each_queue)
 {
     MQOR names[3] = {{"Q", ""}, {"NONE", ""}, {"R", ""}};
