@@ -31,7 +31,7 @@ lint: $(NATIVE)
 	scripts/lint.sh
 
 bench: dist
-	cargo run --release --locked --package weir-bench -- dist/bin/weir $(WORKLOADS)
+	PATH="$$(scripts/peers.sh):$$PATH" cargo run --release --locked --package weir-bench -- dist/bin/weir $(WORKLOADS)
 
 clean:
 	rm -rf target dist $(NATIVE)

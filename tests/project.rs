@@ -16,6 +16,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("security", "weir-security"),
     ("mqsc", "weir-mqsc"),
     ("objects", "weir-objects"),
+    ("workloads", "weir-workloads"),
     ("tests/harness", "weir-harness"),
     ("mqi/c", "weir-c"),
     ("mqi/abi", "weir-abi"),

@@ -1,49 +1,78 @@
-//! Runs the workloads through the Rust client, each beside the disk's sync rate in the same minute.
+//! Runs the standard workloads on Weir and its peers in turn, and then times Weir's other features.
 //!
-//! Usage: weir-bench PROGRAM [WORKLOAD...]
+//! Usage: weir-bench PROGRAM [ROW or CONTENDER...]
 
 mod administration;
 mod disk;
-mod numbered;
+mod peers;
+mod race;
 mod scale;
 mod triggering;
+mod weir;
 mod workloads;
 
 use std::path::{Path, PathBuf};
 
 use weir_harness::Site;
+use weir_workloads::Result;
 
-const ROUNDS: usize = 3;
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() {
+struct Run {
+    program: PathBuf,
+    rounds: usize,
+    /// Empty for all.
+    rows: Vec<String>,
+    contenders: Vec<String>,
+}
+
+impl Run {
+    /// Beside the build, since a temporary folder may not be on a real disk.
+    fn site(&self) -> Site {
+        Site::new(&self.program, Path::new("target"))
+    }
+
+    fn wants(&self, row: &str) -> bool {
+        self.rows.is_empty() || self.rows.iter().any(|name| name == row)
+    }
+
+    fn wants_contender(&self, contender: &str) -> bool {
+        self.contenders.is_empty() || self.contenders.iter().any(|name| name == contender)
+    }
+}
+
+fn main() -> Result {
     let mut arguments = std::env::args().skip(1);
     let program = PathBuf::from(arguments.next().expect("the first argument is the path of `weir`"));
-    let wanted: Vec<String> = arguments.collect();
-    // Beside the build, since a temporary folder may not be on a real disk.
-    let parent = Path::new("target");
+    let (contenders, rows) = arguments.partition(|name| race::is_contender(name));
+    let rounds = std::env::var("ROUNDS").map_or(Ok(3), |rounds| rounds.parse())?;
+    let run = Run { program, rounds, rows, contenders };
     println!(
-        "Each figure is the median of {ROUNDS} rounds. S is the disk's rate of synced 2 KiB overwrites.\n"
+        "Each figure is the median of {rounds} rounds. S is the disk's rate of synced 2 KiB overwrites.\n"
     );
-    println!("{:12} {:58} {:>10} {:>7} {:>7}  spread", "", "", "per second", "S", "ratio");
-    for workload in workloads::ALL
-        .iter()
-        .filter(|workload| wanted.is_empty() || wanted.iter().any(|name| name == workload.name))
-    {
-        let mut rounds: Vec<(f64, f64)> = (0..ROUNDS)
-            .map(|_| {
-                let site = Site::new(&program, parent);
-                let before = disk::sync_rate(&site.file("before"));
-                let rate = (workload.run)(&site);
-                (rate, f64::midpoint(before, disk::sync_rate(&site.file("after"))))
-            })
-            .collect();
-        let ratio = |&(rate, disk): &(f64, f64)| rate / disk;
-        rounds.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
-        let [least, median, most] = [0, ROUNDS / 2, ROUNDS - 1].map(|index| ratio(&rounds[index]));
-        let (rate, disk) = rounds[ROUNDS / 2];
+    race::run(&run)?.print();
+    println!("\n| | Work | Per second | Spread |\n|---|---|--:|---|");
+    for workload in workloads::ALL.iter().filter(|workload| run.wants(workload.name)) {
+        let rates: Vec<_> = (0..rounds).map(|_| (workload.run)(&run.site())).collect();
         println!(
-            "{:12} {:58} {rate:>10.0} {disk:>7.0} {median:>5.2} S  {least:.2} to {most:.2}",
-            workload.name, workload.title
+            "| {} | {} | {:.0} | {} |",
+            workload.name,
+            workload.title,
+            median(&rates),
+            spread(&rates, 0)
         );
     }
+    Ok(())
+}
+
+fn median(figures: &[f64]) -> f64 {
+    let mut figures = figures.to_vec();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+fn spread(figures: &[f64], decimals: usize) -> String {
+    let [least, most] = [f64::min, f64::max].map(|pick| figures.iter().copied().fold(f64::NAN, pick));
+    format!("{least:.decimals$} to {most:.decimals$}")
 }

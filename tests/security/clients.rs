@@ -114,8 +114,7 @@ fn heartbeats_keep_a_wait_alive_and_their_absence_ends_it() {
     let channel = ClientChannel { heartbeat_seconds: 1, ..ClientChannel::new("APP", &qmgr.address()) };
     let queue = as_app(&qmgr).channel(channel).connect().unwrap().open("Q", INPUT).unwrap();
     assert_eq!(reason(queue.get(now().wait(std::time::Duration::from_secs(3)))), 2033);
-    let listed = qmgr.site.run(&["weir", "list", "QM"]).ok();
-    let process = Pid::from_raw(listed.split_whitespace().last().unwrap().parse().unwrap()).unwrap();
+    let process = Pid::from_raw(qmgr.process_id() as i32).unwrap();
     kill_process(process, Signal::STOP).unwrap();
     let ended = queue.get(waiting());
     kill_process(process, Signal::CONT).unwrap();

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::{fs, thread};
+use std::thread;
 
 use rustix::process::{Resource, getrlimit, setrlimit};
 
@@ -18,14 +18,7 @@ fn silent_connections_and_bad_passwords_shut_nobody_out_and_take_bounded_memory(
     limit.current = limit.maximum;
     setrlimit(Resource::Nofile, limit).unwrap();
     let qmgr = served("");
-    let listed = qmgr.site.run(&["weir", "list", "QM"]).ok();
-    let peak_mib = || {
-        let status =
-            fs::read_to_string(format!("/proc/{}/status", listed.split_whitespace().last().unwrap()))
-                .unwrap();
-        status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse::<u64>().unwrap()
-            >> 10
-    };
+    let peak_mib = || qmgr.memory_kib("VmHWM") >> 10;
     let (before, address) = (peak_mib(), qmgr.address().replace('(', ":").replace(')', ""));
     // More than there is room for. Every other one stops in the middle of a TLS record.
     let silent: Vec<_> = (0..3000).map(|_| TcpStream::connect(&address).unwrap()).collect();

@@ -211,6 +211,24 @@ impl Qmgr {
         self.shown(&format!("QLOCAL({queue})"), "CURDEPTH").unwrap().parse().unwrap()
     }
 
+    pub fn process_id(&self) -> u32 {
+        self.site.run(&["weir", "list", &self.name]).ok().split_whitespace().last().unwrap().parse().unwrap()
+    }
+
+    /// A figure from the process's status, such as VmRSS or VmHWM.
+    pub fn memory_kib(&self, figure: &str) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.process_id())).unwrap();
+        status
+            .split_once(&format!("{figure}:"))
+            .unwrap()
+            .1
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap()
+    }
+
     pub fn folder(&self) -> PathBuf {
         self.site.home().qmgr_folder(self.name.parse().unwrap())
     }

@@ -1,0 +1,79 @@
+//! Weir as a contender, by each way that an application can reach it.
+
+use std::time::{Duration, Instant};
+
+use weir_client::{GetOptions, GetRequest, Message, OpenOptions, PutOptions};
+use weir_harness::{PATIENCE, Qmgr, Site};
+use weir_workloads::{Broker, Client, Numbered, Result, Weir};
+
+use crate::race::Contender;
+
+const QUEUES: &str = "DEFINE QLOCAL(Q) MAXDEPTH(999999999); DEFINE QLOCAL(REPLIES)";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    /// In clear, on loopback, as the peers are reached.
+    Tcp,
+    Tls,
+    Local,
+}
+
+pub struct Running {
+    pub qmgr: Qmgr,
+    broker: Weir,
+}
+
+impl Running {
+    pub fn start(site: &Site, name: &str, way: Way) -> Self {
+        let qmgr = site.qmgr(name, QUEUES);
+        qmgr.listen();
+        qmgr.add_user("bench", "bench", &[]);
+        qmgr.mqsc(
+            "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN); SET CHLAUTH(APP) TYPE(ADDRESSMAP) ADDRESS('127.*') MCAUSER('bench')
+             SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('bench') AUTHADD(CONNECT)
+             SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('bench') AUTHADD(PUT, GET)",
+        );
+        let connector = match way {
+            Way::Tcp => qmgr.client("APP"),
+            Way::Tls => qmgr.client("APP").credentials("bench", "bench"),
+            Way::Local => qmgr.connector(),
+        };
+        Self { qmgr, broker: Weir { connector, queues: ["Q", "REPLIES"].map(String::from) } }
+    }
+}
+
+impl Broker for Running {
+    fn connect(&self, persistent: bool) -> Result<Box<dyn Client>> {
+        self.broker.connect(persistent)
+    }
+}
+
+impl Contender for Running {
+    fn process_id(&self) -> u32 {
+        self.qmgr.process_id()
+    }
+
+    /// Over a TLS channel, from START CHANNEL until the last message can be got at the far end.
+    fn move_backlog(&self, messages: &Numbered) -> Result<Option<Duration>> {
+        let (from, to) = (&self.qmgr, Self::start(&self.qmgr.site, "FAR", Way::Local));
+        from.mqsc(&format!("DEFINE QLOCAL(FAR) USAGE(XMITQ) MAXDEPTH(999999999); DEFINE CHANNEL(TO.FAR) CHLTYPE(SDR) XMITQ(FAR) CONNAME('{}')", to.qmgr.address()));
+        to.qmgr.mqsc("DEFINE CHANNEL(TO.FAR) CHLTYPE(RCVR)");
+        let connection = from.connect();
+        let queue = connection
+            .open_target(weir_client::Target::queue_at("Q".parse()?, "FAR".parse()?), OpenOptions::OUTPUT)?;
+        queue.put_many(
+            (0..messages.count()).map(|number| Message::new(messages.body(number)).persistent(true)),
+        )?;
+        connection.put1(
+            "REPLIES",
+            "FAR",
+            &mut Message::text("the last").persistent(true),
+            PutOptions::empty(),
+        )?;
+        let (last, start) = (to.qmgr.connect().open("REPLIES", OpenOptions::BROWSE)?, Instant::now());
+        from.mqsc("START CHANNEL(TO.FAR)");
+        last.get(GetRequest::new(GetOptions::BROWSE_FIRST).wait(PATIENCE))?;
+        let took = start.elapsed();
+        weir_workloads::consume(&mut *to.connect(true)?, messages).map(|()| Some(took))
+    }
+}
