@@ -1,6 +1,7 @@
-//! S, the disk's own limit.
+//! The disk's own limits.
 
 use std::fs::File;
+use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -24,4 +25,13 @@ pub fn sync_rate(path: &Path) -> f64 {
         count += 1;
     }
     count as f64 / start.elapsed().as_secs_f64()
+}
+
+/// Bytes a second, appended to a new file and synced 4 MiB at a time.
+pub fn stream_rate(path: &Path) -> f64 {
+    const BLOCKS: usize = 256;
+    let (mut file, mut block, start) = (File::create(path).expect("the folder is writable"), vec![0; 4 << 20], Instant::now());
+    rand::fill(&mut block[..]);
+    (0..BLOCKS).for_each(|_| file.write_all(&block).and_then(|()| file.sync_data()).expect("the disk has room"));
+    (BLOCKS * block.len()) as f64 / start.elapsed().as_secs_f64()
 }

@@ -4,6 +4,7 @@
 
 mod administration;
 mod disk;
+mod footprint;
 mod peers;
 mod race;
 mod scale;
@@ -62,6 +63,10 @@ fn main() -> Result {
             median(&rates),
             spread(&rates, 0)
         );
+    }
+        println!("\n| Case | Once | |\n|---|---|--:|");
+    for (name, case) in footprint::ALL.iter().filter(|(name, _)| run.wants(name)) {
+        case(&run.site())?.iter().for_each(|(what, figure)| println!("| {name} | {what} | {figure:.0} |"));
     }
     Ok(())
 }

@@ -185,7 +185,7 @@ impl Figures {
 }
 
 /// Of every process in a group.
-fn processor_time(group: u32) -> io::Result<Duration> {
+pub fn processor_time(group: u32) -> io::Result<Duration> {
     let ticks_of = |entry: fs::DirEntry| {
         let status = fs::read_to_string(entry.path().join("stat")).ok()?;
         let fields: Vec<_> = status.rsplit(')').next()?.split_whitespace().collect();

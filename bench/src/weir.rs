@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use weir_client::{GetOptions, GetRequest, Message, OpenOptions, PutOptions};
+use weir_client::{Connector, GetOptions, GetRequest, Message, OpenOptions, PutOptions};
 use weir_harness::{PATIENCE, Qmgr, Site};
 use weir_workloads::{Broker, Client, Numbered, Result, Weir};
 
@@ -40,6 +40,8 @@ impl Running {
         };
         Self { qmgr, broker: Weir { connector, queues: ["Q", "REPLIES"].map(String::from) } }
     }
+
+ pub fn connector(&self) -> &Connector { &self.broker.connector }
 }
 
 impl Broker for Running {
@@ -74,6 +76,6 @@ impl Contender for Running {
         from.mqsc("START CHANNEL(TO.FAR)");
         last.get(GetRequest::new(GetOptions::BROWSE_FIRST).wait(PATIENCE))?;
         let took = start.elapsed();
-        weir_workloads::consume(&mut *to.connect(true)?, messages).map(|()| Some(took))
+        weir_workloads::consume(&mut *to.connect(true)?, messages, messages.count()).map(|()| Some(took))
     }
 }

@@ -8,7 +8,7 @@ use weir_client::{Home, Name};
 use weir_server::{Folder, Stop};
 
 use crate::remote::Reaching;
-use crate::{dlq, events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor};
+use crate::{bench, dlq, events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor};
 
 /// An MQSeries-style queue manager. Queue managers live in $WEIR_HOME.
 #[derive(Parser)]
@@ -81,6 +81,8 @@ pub enum Weir {
     /// List, show, retry, move or discard dead letters
     #[command(subcommand)]
     Dlq(dlq::Dlq),
+        /// Measure a queue manager with the standard workloads
+    Bench(Reaching<bench::Bench>),
     /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
     Env,
     /// Manage a queue manager's users
@@ -150,6 +152,7 @@ impl Weir {
             Self::TriggerMonitor(monitor) => return monitor.run(trigger_monitor::Arguments::run),
             Self::Dlq(dlq) => return dlq.run(),
             Self::Env => crate::env::print()?,
+Self::Bench(bench) => bench.run(bench::Bench::run)?,
             Self::User(user) => user.run(&home)?,
             Self::Invite(invite) => invite.run(&home)?,
             Self::Join(join) => join.run(&home)?,

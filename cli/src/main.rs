@@ -3,6 +3,7 @@
 
 mod admin;
 mod arguments;
+mod bench;
 mod dlq;
 mod env;
 mod events;

@@ -41,19 +41,16 @@ fn batch_of(messages: &Numbered) -> u64 {
     (BATCH_BYTES_MAX / messages.body_bytes() as u64).clamp(1, BATCH)
 }
 
-pub fn produce(client: &mut dyn Client, messages: &Numbered) -> Result {
-    let (count, batch) = (messages.count(), batch_of(messages));
-    (0..count).step_by(batch as usize).try_for_each(|first| {
-        (first..count.min(first + batch))
-            .try_for_each(|number| client.send(Queue::Requests, messages.body(number)))?;
+pub fn produce(client: &mut dyn Client, messages: &Numbered, numbers: Range<u64>) -> Result {
+    let batch = batch_of(messages);
+    numbers.clone().step_by(batch as usize).try_for_each(|first| {
+        (first..numbers.end.min(first + batch)).try_for_each(|number| client.send(Queue::Requests, messages.body(number)))?;
         client.confirm()
     })
 }
 
-pub fn consume(client: &mut dyn Client, messages: &Numbered) -> Result {
-    take(client, messages.count(), batch_of(messages), |body| {
-        messages.arrive(body);
-    })
+pub fn consume(client: &mut dyn Client, messages: &Numbered, count: u64) -> Result {
+    take(client, count, batch_of(messages), |body| _ = messages.arrive(body))
 }
 
 fn take(client: &mut dyn Client, mut left: u64, batch: u64, mut each: impl FnMut(&[u8])) -> Result {
@@ -71,7 +68,7 @@ pub(crate) fn lone_puts(broker: &dyn Broker, messages: &Numbered) -> Result<Dura
         (0..messages.count()).try_for_each(|number| client.put(Queue::Requests, messages.body(number)))
     };
     let took = timed(broker, true, vec![Box::new(producer)])?;
-    consume(&mut *broker.connect(true)?, messages).map(|()| took)
+    consume(&mut *broker.connect(true)?, messages, messages.count()).map(|()| took)
 }
 
 pub(crate) fn crowd(broker: &dyn Broker, messages: &Numbered) -> Result<Duration> {
@@ -118,7 +115,7 @@ pub(crate) fn batches(broker: &dyn Broker, messages: &Numbered) -> Result<Durati
     timed(
         broker,
         true,
-        vec![Box::new(|client| produce(client, messages)), Box::new(|client| consume(client, messages))],
+        vec![Box::new(|client| produce(client, messages, 0..messages.count())), Box::new(|client| consume(client, messages, messages.count()))],
     )
 }
 

@@ -72,7 +72,7 @@ impl Contender for RabbitMq {
     fn move_backlog(&self, messages: &Numbered) -> Result<Option<Duration>> {
         let folder = self.folder.join("far");
         let far = fs::create_dir(&folder).map_err(Into::into).and_then(|()| Self::start(&folder, true))?;
-        weir_workloads::produce(&mut *self.connect(true)?, messages)?;
+        weir_workloads::produce(&mut *self.connect(true)?, messages, 0..messages.count())?;
         let mut watcher = RabbitClient::connect(far.port, true)?;
         let name = watcher.name(Queue::Requests);
         let shovel = format!(
@@ -92,7 +92,7 @@ impl Contender for RabbitMq {
             }
         };
         let ((first, start), (last, end)) = (depth_reaches(1)?, depth_reaches(messages.count())?);
-        weir_workloads::consume(&mut watcher, messages)?;
+        weir_workloads::consume(&mut watcher, messages, messages.count())?;
         Ok(Some((end - start).mul_f64(last as f64 / (last - first) as f64)))
     }
 }

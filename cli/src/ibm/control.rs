@@ -150,7 +150,7 @@ pub struct Endmqm {
     /// Press harder if it has not ended in this time
     #[arg(long = "tp", short = 't', value_name = "SECONDS")]
     time_limit: Option<u64>,
-    /// Ignored: Weir's clients do not reconnect
+    /// Ignored: a client that may reconnect always does
     #[arg(short = 'r', visible_short_alias = 's')]
     _reconnect: bool,
     #[command(flatten)]

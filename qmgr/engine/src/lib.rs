@@ -24,6 +24,7 @@ mod grouping;
 mod handle;
 mod journal;
 mod open;
+mod ordered;
 mod performance;
 mod poison;
 mod put;

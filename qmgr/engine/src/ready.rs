@@ -7,13 +7,14 @@ use weir_types::Selection;
 
 use crate::entry::{Entry, IdHash, Ids};
 use crate::grouping::GroupPlace;
+use crate::ordered::Ordered;
 use crate::{Position, QueueId};
 
 const BY_GROUP: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Ready {
-    entries: BTreeMap<Position, Entry>,
+    entries: Ordered<Entry>,
     /// By message, correlation and group id. Each is built when it is first needed, and dropped
     /// when the queue is empty.
     indexes: [Option<BTreeSet<(IdHash, Position)>>; 3],
@@ -105,7 +106,7 @@ impl Index<Position> for Ready {
     type Output = Entry;
 
     fn index(&self, position: Position) -> &Entry {
-        &self.entries[&position]
+        self.get(position).expect("it is ready")
     }
 }
 
@@ -115,20 +116,20 @@ impl Ready {
     }
 
     pub fn get(&self, position: Position) -> Option<&Entry> {
-        self.entries.get(&position)
+        self.entries.get(position)
     }
 
     pub fn get_mut(&mut self, position: Position) -> Option<&mut Entry> {
-        self.entries.get_mut(&position)
+        self.entries.get_mut(position)
     }
 
     /// The first entry at or after `from`.
     pub fn first_from(&self, from: Position) -> Option<(Position, &Entry)> {
-        self.entries.range(from..).next().map(|(&position, entry)| (position, entry))
+        self.entries.iter_from(from).next()
     }
 
     pub fn positions_from(&self, from: Position) -> impl Iterator<Item = Position> {
-        self.entries.range(from..).map(|(&position, _)| position)
+        self.entries.iter_from(from).map(|(position, _)| position)
     }
 
     pub fn insert(&mut self, position: Position, entry: Entry) {
@@ -141,7 +142,7 @@ impl Ready {
     }
 
     pub fn remove(&mut self, position: Position) -> Option<Entry> {
-        let entry = self.entries.remove(&position)?;
+        let entry = self.entries.remove(position)?;
         if self.entries.is_empty() {
             self.indexes = Default::default();
         }
@@ -157,7 +158,7 @@ impl Ready {
     pub fn prepare(&mut self, criteria: &Criteria, by_group: bool) {
         for which in criteria.id().map(|(which, _)| which).into_iter().chain(by_group.then_some(BY_GROUP)) {
             self.indexes[which].get_or_insert_with(|| {
-                let keys = self.entries.iter().map(|(&position, entry)| (entry.hashes()[which], position));
+                let keys = self.entries.iter_from(Position::FIRST).map(|(position, entry)| (entry.hashes()[which], position));
                 keys.filter(|&(hash, _)| hash != 0).collect()
             });
         }
@@ -201,7 +202,7 @@ impl Ready {
                 among.range(from..=to).map(|(&position, _)| with_entry(position)).find(fits)
             }
             (None, None) => {
-                self.entries.range(from..=to).map(|(&position, entry)| (position, entry)).find(fits)
+                self.entries.iter_from(from).take_while(|&(position, _)| position <= to).find(fits)
             }
         }
     }
