@@ -31,6 +31,7 @@ lint: $(NATIVE)
 	scripts/lint.sh
 
 bench: dist
+	$(CC) -O2 -pthread -o target/c-workloads bench/c/workloads.c -Idist/inc -Ldist/lib64 -Wl,-rpath,$(CURDIR)/dist/lib64 -lmqm_r
 	PATH="$$(scripts/peers.sh):$$PATH" cargo run --release --locked --package weir-bench -- dist/bin/weir $(WORKLOADS)
 
 clean:

@@ -1,5 +1,6 @@
 //! End-to-end cases: the real program, RocksDB and TLS, through the interfaces that users call.
 
+mod bench;
 mod c_library;
 mod channels;
 mod client;
@@ -9,6 +10,7 @@ mod crashes;
 mod dead_letters;
 mod dumps;
 mod events;
+mod footprint;
 mod generated_docs;
 mod message_dumps;
 mod messages;

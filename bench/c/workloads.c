@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define BODY_BYTES 2048
 #define PAIRS_MAX 16
+#define PIPELINE_DEPTH_MAX 4000
 #define COUNT_MAX 10000000
 
 #define CALL(verb, ...) \
@@ -47,7 +49,7 @@ static Workload workload;
 static char *qmgr;
 /* How many messages each producer puts, and each consumer gets. */
 static long share;
-static atomic_long next_number;
+static atomic_long next_number, arrivals;
 static atomic_bool arrived[COUNT_MAX];
 
 static void require(int holds, const char *what)
@@ -107,9 +109,12 @@ static void *produce(void *unused)
         long number = next_number++;
         put(end, number);
         commit_batch(end, done);
-        if (workload.is_round_trip) {
+                if (workload.is_round_trip) {
             require(get(end) == number, "the check of a reply");
             commit_batch(end, done);
+        }
+        while (workload.input_options == MQOO_READ_AHEAD && number - arrivals >= PIPELINE_DEPTH_MAX) {
+            usleep(200);
         }
     }
     CALL(MQDISC, &end.connection);
@@ -122,6 +127,7 @@ static void *consume(void *unused)
     for (long done = 1; done <= share; done++) {
         long number = get(end);
         require(!atomic_exchange(&arrived[number], 1), "the check that no message comes twice");
+                arrivals++;
         if (workload.is_round_trip) {
             put(end, number);
         }

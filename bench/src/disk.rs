@@ -30,8 +30,10 @@ pub fn sync_rate(path: &Path) -> f64 {
 /// Bytes a second, appended to a new file and synced 4 MiB at a time.
 pub fn stream_rate(path: &Path) -> f64 {
     const BLOCKS: usize = 256;
-    let (mut file, mut block, start) = (File::create(path).expect("the folder is writable"), vec![0; 4 << 20], Instant::now());
+    let (mut file, mut block, start) =
+        (File::create(path).expect("the folder is writable"), vec![0; 4 << 20], Instant::now());
     rand::fill(&mut block[..]);
-    (0..BLOCKS).for_each(|_| file.write_all(&block).and_then(|()| file.sync_data()).expect("the disk has room"));
+    (0..BLOCKS)
+        .for_each(|_| file.write_all(&block).and_then(|()| file.sync_data()).expect("the disk has room"));
     (BLOCKS * block.len()) as f64 / start.elapsed().as_secs_f64()
 }

@@ -1,23 +1,22 @@
 //! What a queue manager takes of memory, disk and time when it is empty, and when it is very full.
 
-use std::path::Path;
-use std::thread::sleep;
+use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use weir_client::{GetRequest, Message, OpenOptions};
 use weir_harness::{Qmgr, Site};
 use weir_workloads::{BODY_BYTES, Broker, Numbered, Result, Workload};
 
+use crate::disk;
 use crate::race::{RUN_TIME, processor_time};
 use crate::weir::{Running, Way};
-use crate::disk;
 
 /// What was measured, and its figure.
 type Findings = Vec<(&'static str, f64)>;
 type Case = fn(&Site) -> Result<Findings>;
 
-pub const ALL: [(&str, Case); 5] = [("idle", idle), ("deep", deep), ("wide", wide), ("large", large), ("endurance", endurance)];
+pub const ALL: [(&str, Case); 5] =
+    [("idle", idle), ("deep", deep), ("wide", wide), ("large", large), ("endurance", endurance)];
 
 const MIB: f64 = (1 << 20) as f64;
 const DEPTH: u64 = 5_000_000;
@@ -31,13 +30,8 @@ fn resident_mib(qmgr: &Qmgr) -> f64 {
     qmgr.memory_kib("VmRSS") as f64 / 1024.0
 }
 
-fn disk_mib(path: &Path) -> f64 {
-    let size = |entry: fs::DirEntry| match entry.metadata() {
-        Ok(metadata) if metadata.is_dir() => disk_mib(&entry.path()),
-        // It may have gone since it was listed.
-        metadata => metadata.map_or(0.0, |metadata| metadata.len() as f64 / MIB),
-    };
-    fs::read_dir(path).into_iter().flatten().flatten().map(size).sum()
+fn disk_mib(qmgr: &Qmgr) -> f64 {
+    qmgr.disk_bytes() as f64 / MIB
 }
 
 /// From the command that starts it until a persistent put is answered.
@@ -59,22 +53,30 @@ fn idle(site: &Site) -> Result<Findings> {
     let before = processor_time(qmgr.process_id())?;
     sleep(SETTLING_TIME);
     let spent = processor_time(qmgr.process_id())? - before;
-    Ok(vec![("start to first put, ms", start * 1e3), ("resident, MiB", resident_mib(&qmgr)), ("processor time in 10 s, ms", spent.as_secs_f64() * 1e3)])
+    Ok(vec![
+        ("start to first put, ms", start * 1e3),
+        ("resident, MiB", resident_mib(&qmgr)),
+        ("processor time in 10 s, ms", spent.as_secs_f64() * 1e3),
+    ])
 }
 
-/// Batches are put while as many are got, so the depth stays as it is. The bodies do not differ from the backlog's.
+/// Batches are put while as many are got, so the depth stays as it is.
 fn flow(running: &Running, messages: &Numbered, first: u64, count: u64) -> Result<f64> {
-    let (mut producer, mut consumer, start) = (running.connect(true)?, running.connect(true)?, Instant::now());
+    let (mut consumer, start) = (running.connect(true)?, Instant::now());
     thread::scope(|scope| {
-        let producing = scope.spawn(move || weir_workloads::produce(&mut *producer, messages, first..first + count));
-        weir_workloads::consume(&mut *consumer, messages, count).and(producing.join().expect("it does not panic"))
+        let producing = scope.spawn(move || {
+            weir_workloads::produce(&mut *running.connect(true)?, messages, first..first + count)
+        });
+        weir_workloads::consume(&mut *consumer, messages, count)
+            .and(producing.join().expect("it does not panic"))
     })?;
     Ok(count as f64 / start.elapsed().as_secs_f64())
 }
 
 fn deep(site: &Site) -> Result<Findings> {
     const FLOW: u64 = 400_000;
-    let (running, messages) = (Running::start(site, "QM", Way::Local), Numbered::new(DEPTH + 3 * FLOW, BODY_BYTES));
+    let (running, messages) =
+        (Running::start(site, "QM", Way::Local), Numbered::new(DEPTH + 3 * FLOW, BODY_BYTES));
     let (qmgr, shallow) = (&running.qmgr, flow(&running, &messages, 0, FLOW)?);
     let fill = |from: u64, to: u64| -> Result<f64> {
         weir_workloads::produce(&mut *running.connect(true)?, &messages, FLOW + from..FLOW + to)?;
@@ -82,17 +84,20 @@ fn deep(site: &Site) -> Result<Findings> {
         Ok(resident_mib(qmgr))
     };
     let (with_caches, full) = (fill(0, SHALLOW_DEPTH)?, fill(SHALLOW_DEPTH, DEPTH)?);
-    let (disk_when_full, restart) = (disk_mib(&qmgr.folder()), restart_seconds(qmgr)?);
+    let (disk_when_full, restart) = (disk_mib(qmgr), restart_seconds(qmgr)?);
     let at_depth = flow(&running, &messages, FLOW + DEPTH, FLOW)?;
     let start = Instant::now();
     weir_workloads::consume(&mut *running.connect(true)?, &messages, DEPTH)?;
     let draining = DEPTH as f64 / start.elapsed().as_secs_f64();
     sleep(SETTLING_TIME);
-    let (disk_when_drained, drained) = (disk_mib(&qmgr.folder()), flow(&running, &messages, 2 * FLOW + DEPTH, FLOW)?);
+    let (disk_when_drained, drained) = (disk_mib(qmgr), flow(&running, &messages, 2 * FLOW + DEPTH, FLOW)?);
     messages.check()?;
     Ok(vec![
         ("resident with 500,000 waiting, MiB", with_caches),
-        ("each further message up to 5,000,000, bytes", (full - with_caches) * MIB / (DEPTH - SHALLOW_DEPTH) as f64),
+        (
+            "each further message up to 5,000,000, bytes",
+            (full - with_caches) * MIB / (DEPTH - SHALLOW_DEPTH) as f64,
+        ),
         ("restart to first put, ms", restart * 1e3),
         ("W3 on a shallow queue, per second", shallow),
         ("W3 at that depth, % of shallow", 100.0 * at_depth / shallow),
@@ -111,13 +116,17 @@ fn wide(site: &Site) -> Result<Findings> {
     qmgr.mqsc(&(0..WIDTH).map(|number| format!("DEFINE QLOCAL(Q{number})\n")).collect::<String>());
     let (with_queues, start) = (resident_mib(qmgr), Instant::now());
     let join = |number| {
-        let queue = running.connector().connect()?.open(format!("Q{number}").as_str(), OpenOptions::OUTPUT | OpenOptions::INPUT_SHARED)?;
+        let queue = running
+            .connector()
+            .connect()?
+            .open(format!("Q{number}").as_str(), OpenOptions::OUTPUT | OpenOptions::INPUT_SHARED)?;
         queue.put(&mut Message::new(vec![0; 10 * BODY_BYTES]))?;
         queue.get(GetRequest::default())?;
         Ok(queue)
     };
     let _connections = (0..WIDTH).map(join).collect::<Result<Vec<_>>>()?;
-    let (joining, kib_each) = (WIDTH as f64 / start.elapsed().as_secs_f64(), |mib| mib * 1024.0 / WIDTH as f64);
+    let (joining, kib_each) =
+        (WIDTH as f64 / start.elapsed().as_secs_f64(), |mib| mib * 1024.0 / WIDTH as f64);
     Ok(vec![
         ("each of 10,000 queues, KiB", kib_each(with_queues - before)),
         ("each of 10,000 connections, KiB", kib_each(resident_mib(qmgr) - with_queues)),
@@ -148,9 +157,11 @@ fn endurance(site: &Site) -> Result<Findings> {
     let (count, start) = (Workload::W2.rate(&running, BODY_BYTES, RUN_TIME)? as u64, Instant::now());
     let [mut rates, mut memory, mut disk] = [const { Vec::new() }; 3];
     while start.elapsed() < ENDURANCE {
-        rates.push(count as f64 / Workload::W2.run(&running, &Numbered::new(count, BODY_BYTES))?.as_secs_f64());
+        rates.push(
+            count as f64 / Workload::W2.run(&running, &Numbered::new(count, BODY_BYTES))?.as_secs_f64(),
+        );
         memory.push(resident_mib(&running.qmgr));
-        disk.push(disk_mib(&running.qmgr.folder()));
+        disk.push(disk_mib(&running.qmgr));
     }
     let peak = |figures: &[f64]| figures.iter().copied().fold(0.0, f64::max);
     let (median, half) = (crate::median(&rates), rates.len() / 2);

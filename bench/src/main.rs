@@ -64,7 +64,7 @@ fn main() -> Result {
             spread(&rates, 0)
         );
     }
-        println!("\n| Case | Once | |\n|---|---|--:|");
+    println!("\n| Case | Once | |\n|---|---|--:|");
     for (name, case) in footprint::ALL.iter().filter(|(name, _)| run.wants(name)) {
         case(&run.site())?.iter().for_each(|(what, figure)| println!("| {name} | {what} | {figure:.0} |"));
     }

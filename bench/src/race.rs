@@ -24,6 +24,11 @@ pub trait Contender: Broker {
     /// The first of its processes, which leads their group.
     fn process_id(&self) -> u32;
 
+    /// The rate through a client of its own, if it is not to be reached as a `Broker`.
+    fn own_rate(&self, _workload: Workload) -> Option<Result<f64>> {
+        None
+    }
+
     /// Whether it compiles its code as it runs.
     fn needs_warming(&self) -> bool {
         false
@@ -38,10 +43,11 @@ pub trait Contender: Broker {
 type Start = fn(&Site, &Path, bool) -> Result<Box<dyn Contender>>;
 
 /// Weir's come first, and the first of all is the one that is held against the peers.
-const CONTENDERS: [(&str, Start); 7] = [
+const CONTENDERS: [(&str, Start); 8] = [
     ("Weir", |site, _, _| Ok(Box::new(Running::start(site, "QM", Way::Tcp)))),
     ("Weir-TLS", |site, _, _| Ok(Box::new(Running::start(site, "QM", Way::Tls)))),
     ("Weir-local", |site, _, _| Ok(Box::new(Running::start(site, "QM", Way::Local)))),
+    ("Weir-C", |site, _, _| Ok(Box::new(Running::start(site, "QM", Way::C)))),
     ("RabbitMQ", |_, folder, persistent| Ok(Box::new(RabbitMq::start(folder, persistent)?))),
     ("ActiveMQ", |_, folder, persistent| Ok(Box::new(ActiveMq::start(folder, persistent)?))),
     ("Valkey", |_, folder, persistent| Ok(Box::new(Valkey::start(folder, persistent)?))),
@@ -68,7 +74,10 @@ pub fn run(run: &Run) -> Result<Figures> {
     }
     let top_rate = figures.best_peer("W2").map(|(_, rate)| rate).filter(|_| run.wants(STEADY));
     for rate in top_rate.into_iter().cycle().take(run.rounds) {
-        contenders.iter().try_for_each(|contender| figures.hold_steady(run, contender, rate / 2.0))?;
+        contenders
+            .iter()
+            .filter(|(name, _)| !name.starts_with("Weir-"))
+            .try_for_each(|contender| figures.hold_steady(run, contender, rate / 2.0))?;
     }
     Ok(figures)
 }
@@ -96,7 +105,10 @@ impl Figures {
         for workload in workloads {
             let disk = (name == CONTENDERS[0].0 && persistent).then(|| disk::sync_rate(&site.file("disk")));
             disk.into_iter().for_each(|rate| self.add(workload, DISK, rate));
-            self.add(workload, name, workload.rate(&*contender, BODY_BYTES, RUN_TIME)?);
+            let rate = contender
+                .own_rate(*workload)
+                .unwrap_or_else(|| workload.rate(&*contender, BODY_BYTES, RUN_TIME));
+            self.add(workload, name, rate?);
         }
         let messages = Numbered::new(BACKLOG, BODY_BYTES);
         if moves_backlog

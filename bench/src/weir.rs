@@ -1,12 +1,17 @@
 //! Weir as a contender, by each way that an application can reach it.
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+use anyhow::ensure;
 use weir_client::{Connector, GetOptions, GetRequest, Message, OpenOptions, PutOptions};
 use weir_harness::{PATIENCE, Qmgr, Site};
-use weir_workloads::{Broker, Client, Numbered, Result, Weir};
+use weir_workloads::{Broker, Client, Numbered, Result, Weir, Workload};
 
-use crate::race::Contender;
+use crate::race::{Contender, RUN_TIME};
+
+/// `make bench` builds it.
+const C_WORKLOADS: &str = "target/c-workloads";
 
 const QUEUES: &str = "DEFINE QLOCAL(Q) MAXDEPTH(999999999); DEFINE QLOCAL(REPLIES)";
 
@@ -16,11 +21,14 @@ pub enum Way {
     Tcp,
     Tls,
     Local,
+    /// A C program, connected locally.
+    C,
 }
 
 pub struct Running {
     pub qmgr: Qmgr,
     broker: Weir,
+    way: Way,
 }
 
 impl Running {
@@ -36,12 +44,14 @@ impl Running {
         let connector = match way {
             Way::Tcp => qmgr.client("APP"),
             Way::Tls => qmgr.client("APP").credentials("bench", "bench"),
-            Way::Local => qmgr.connector(),
+            Way::Local | Way::C => qmgr.connector(),
         };
-        Self { qmgr, broker: Weir { connector, queues: ["Q", "REPLIES"].map(String::from) } }
+        Self { qmgr, way, broker: Weir { connector, queues: ["Q", "REPLIES"].map(String::from) } }
     }
 
- pub fn connector(&self) -> &Connector { &self.broker.connector }
+    pub fn connector(&self) -> &Connector {
+        &self.broker.connector
+    }
 }
 
 impl Broker for Running {
@@ -53,6 +63,20 @@ impl Broker for Running {
 impl Contender for Running {
     fn process_id(&self) -> u32 {
         self.qmgr.process_id()
+    }
+
+    fn own_rate(&self, workload: Workload) -> Option<Result<f64>> {
+        let run = |count: u64| {
+            // It takes only whole batches, and equal shares.
+            let (mut program, count) = (Command::new(C_WORKLOADS), count.next_multiple_of(400));
+            let output = program
+                .args([&workload.to_string(), &self.qmgr.name, &count.to_string()])
+                .env("WEIR_HOME", self.qmgr.site.home().path())
+                .output()?;
+            ensure!(output.status.success(), "{output:?}");
+            Ok(str::from_utf8(&output.stdout)?.trim().parse()?)
+        };
+        (self.way == Way::C).then(|| weir_workloads::paced(RUN_TIME, run))
     }
 
     /// Over a TLS channel, from START CHANNEL until the last message can be got at the far end.

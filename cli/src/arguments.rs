@@ -81,7 +81,7 @@ pub enum Weir {
     /// List, show, retry, move or discard dead letters
     #[command(subcommand)]
     Dlq(dlq::Dlq),
-        /// Measure a queue manager with the standard workloads
+    /// Measure a queue manager with the standard workloads
     Bench(Reaching<bench::Bench>),
     /// Print the variables that MQ programs and their builds need: eval "$(weir env)"
     Env,
@@ -152,7 +152,7 @@ impl Weir {
             Self::TriggerMonitor(monitor) => return monitor.run(trigger_monitor::Arguments::run),
             Self::Dlq(dlq) => return dlq.run(),
             Self::Env => crate::env::print()?,
-Self::Bench(bench) => bench.run(bench::Bench::run)?,
+            Self::Bench(bench) => bench.run(bench::Bench::run)?,
             Self::User(user) => user.run(&home)?,
             Self::Invite(invite) => invite.run(&home)?,
             Self::Join(join) => join.run(&home)?,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use strum::VariantArray;
 use weir_client::{AttributeValue, CloseOptions, Connector, Name, OpenOptions, Target};
-use weir_workloads::{BODY_BYTES, Weir, Workload};
+use weir_workloads::{BODY_BYTES, Numbered, Weir, Workload};
 
 use crate::messages::seconds;
 
@@ -41,22 +41,35 @@ impl Bench {
         let (connection, mut queues) = (connector.connect()?, Vec::new());
         let mut measure = || {
             for _ in 0..2 {
-                let target = Target::Queue { name: self.model, qmgr: Name::BLANK, dynamic_name: Some("WEIR.BENCH.*".into()), alternate_user: None, selector: String::new() };
+                let target = Target::Queue {
+                    name: self.model,
+                    qmgr: Name::BLANK,
+                    dynamic_name: Some("WEIR.BENCH.*".into()),
+                    alternate_user: None,
+                    selector: String::new(),
+                };
                 let queue = connection.open_target(target, OpenOptions::INQUIRE)?;
                 // Any other queue may hold someone's messages, and a temporary one keeps nothing on disk.
                 let is_new = queue.name() != self.model;
-                let is_permanent = is_new && queue.inquire(&[DEFINITION_TYPE])? == [AttributeValue::Integer(PERMANENT_DYNAMIC)];
+                let is_permanent = is_new
+                    && queue.inquire(&[DEFINITION_TYPE])? == [AttributeValue::Integer(PERMANENT_DYNAMIC)];
                 anyhow::ensure!(is_permanent, "{} is not a model queue with DEFTYPE(PERMDYN)", self.model);
                 queues.push(queue);
             }
-            self.measure(&Weir { connector: connector.clone(), queues: [0, 1].map(|index| queues[index].name().to_string()) })
+            self.measure(&Weir {
+                connector: connector.clone(),
+                queues: [0, 1].map(|index| queues[index].name().to_string()),
+            })
         };
         let measured = measure();
-        let deleted = queues.iter_mut().try_for_each(|queue| queue.close(CloseOptions::DELETE_PURGE).map(drop));
+        let deleted =
+            queues.iter_mut().try_for_each(|queue| queue.close(CloseOptions::DELETE_PURGE).map(drop));
         measured.and(deleted.map_err(Into::into))
     }
 
     fn measure(&self, broker: &Weir) -> anyhow::Result<()> {
+        // A message that is refused is found here, before a consumer is left waiting for it.
+        Workload::W1.run(broker, &Numbered::new(1, self.bytes as usize))?;
         for workload in if self.workloads.is_empty() { Workload::VARIANTS } else { &self.workloads } {
             let rate = workload.rate(broker, self.bytes as usize, self.seconds)?;
             writeln!(io::stdout(), "{:3} {rate:>9.0} a second  {}", workload.to_string(), workload.title())?;

@@ -16,8 +16,6 @@ pub type Result<T = ()> = anyhow::Result<T>;
 pub const BODY_BYTES: usize = 2048;
 /// A pilot run that lasts this long gives a rate to size the real one by.
 const PILOT_TIME: Duration = Duration::from_millis(250);
-/// Every count is a multiple of this, and so of each batch and of the number of threads.
-const COUNT_STEP: u64 = 400;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Queue {
@@ -80,19 +78,11 @@ impl Workload {
         !matches!(self, Self::W4 | Self::W5n)
     }
 
-    /// Messages or round trips a second, over about `time`. Shorter runs first find the pace, and warm the broker.
+    /// Messages or round trips a second, over about `time`.
     pub fn rate(self, broker: &dyn Broker, body_bytes: usize, time: Duration) -> Result<f64> {
-        let run = |count| {
-            self.run(broker, &Numbered::new(count, body_bytes)).map(|took| count as f64 / took.as_secs_f64())
-        };
-        let mut count = COUNT_STEP;
-        let pace = loop {
-            match run(count)? {
-                pace if count as f64 / pace >= PILOT_TIME.as_secs_f64() => break pace,
-                _ => count *= 3,
-            }
-        };
-        run(((pace * time.as_secs_f64()) as u64).next_multiple_of(COUNT_STEP).max(COUNT_STEP))
+        paced(time, |count| {
+            Ok(count as f64 / self.run(broker, &Numbered::new(count, body_bytes))?.as_secs_f64())
+        })
     }
 
     pub fn run(self, broker: &dyn Broker, messages: &Numbered) -> Result<Duration> {
@@ -105,4 +95,16 @@ impl Workload {
         }?;
         messages.check().map(|()| took)
     }
+}
+
+/// `run` gives the rate for a count. Shorter runs first find the count that takes `time`, and warm the broker.
+pub fn paced(time: Duration, run: impl Fn(u64) -> Result<f64>) -> Result<f64> {
+    let mut count = 4;
+    let pace = loop {
+        match run(count)? {
+            pace if count as f64 / pace >= PILOT_TIME.min(time).as_secs_f64() => break pace,
+            _ => count *= 4,
+        }
+    };
+    run(((pace * time.as_secs_f64()) as u64).max(1))
 }

@@ -44,7 +44,8 @@ fn batch_of(messages: &Numbered) -> u64 {
 pub fn produce(client: &mut dyn Client, messages: &Numbered, numbers: Range<u64>) -> Result {
     let batch = batch_of(messages);
     numbers.clone().step_by(batch as usize).try_for_each(|first| {
-        (first..numbers.end.min(first + batch)).try_for_each(|number| client.send(Queue::Requests, messages.body(number)))?;
+        (first..numbers.end.min(first + batch))
+            .try_for_each(|number| client.send(Queue::Requests, messages.body(number)))?;
         client.confirm()
     })
 }
@@ -115,7 +116,10 @@ pub(crate) fn batches(broker: &dyn Broker, messages: &Numbered) -> Result<Durati
     timed(
         broker,
         true,
-        vec![Box::new(|client| produce(client, messages, 0..messages.count())), Box::new(|client| consume(client, messages, messages.count()))],
+        vec![
+            Box::new(|client| produce(client, messages, 0..messages.count())),
+            Box::new(|client| consume(client, messages, messages.count())),
+        ],
     )
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::journal::Journal;
-use crate::{BodyId, Content, Ticket, Write};
+use crate::{BodyId, Content, Tail, Ticket, Write};
 
 pub(crate) struct Bodies {
     resident: BTreeMap<BodyId, Resident>,
@@ -103,27 +103,27 @@ impl Bodies {
         }
     }
 
-    pub fn remove_share(&mut self, id: BodyId, was_stored: bool, journal: &mut Journal) {
+    pub fn remove_share(&mut self, Tail { body: id, length }: Tail, was_stored: bool, journal: &mut Journal) {
         let shares = self.shares.get_mut(&id).expect("an entry has it");
         (shares.all, shares.stored) = (shares.all - 1, shares.stored - u32::from(was_stored));
         if shares.all == 0 {
             self.shares.remove(&id);
-            self.remove(id, was_stored, journal);
+            self.remove(id, length, was_stored, journal);
         } else if was_stored && shares.stored == 0 {
             journal.push(Write::Stage(id));
             self.staged.insert(id);
         }
     }
 
-    pub fn remove(&mut self, id: BodyId, was_persisted: bool, journal: &mut Journal) {
+    pub fn remove(&mut self, id: BodyId, length: u32, was_persisted: bool, journal: &mut Journal) {
         if let Some(resident) = self.resident.remove(&id) {
             self.resident_bytes -= resident.bytes();
         }
         if was_persisted {
-            journal.push(Write::RemoveBody(id));
+            journal.push(Write::RemoveBody { id, length });
         } else if self.staged.remove(&id) {
             journal.push_unawaited(Write::Unstage(id));
-            journal.push_unawaited(Write::RemoveBody(id));
+            journal.push_unawaited(Write::RemoveBody { id, length });
         }
     }
 

@@ -19,6 +19,15 @@ pub struct Batch {
     pub bytes: usize,
 }
 
+impl Batch {
+    /// The data of the messages that it removes.
+    pub fn freed_bytes(&self) -> u64 {
+        let freed =
+            |write: &Write| if let Write::RemoveBody { length, .. } = *write { length.into() } else { 0 };
+        self.writes.iter().map(freed).sum()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Journal {
     writes: Vec<Write>,

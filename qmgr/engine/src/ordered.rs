@@ -48,7 +48,11 @@ impl<V> Ordered<V> {
 
     /// The position must be free.
     pub fn insert(&mut self, position: Position, value: V) {
-        let run = self.runs.range_mut(..=position).next_back().map(|(_, run)| (place_in(run, position).expect_err("it is free"), run));
+        let run = self
+            .runs
+            .range_mut(..=position)
+            .next_back()
+            .map(|(_, run)| (place_in(run, position).expect_err("it is free"), run));
         let new_run = match run {
             Some((index, run)) if run.len() < RUN_LENGTH_MAX => return run.insert(index, (position, value)),
             // It is cut here, not in half, since the next will most likely come just after this one.
@@ -83,7 +87,8 @@ mod tests {
 
     #[test]
     fn it_agrees_with_a_b_tree() {
-        let (mut random, mut ordered, mut model) = (StdRng::seed_from_u64(1), Ordered::default(), BTreeMap::new());
+        let (mut random, mut ordered, mut model) =
+            (StdRng::seed_from_u64(1), Ordered::default(), BTreeMap::new());
         for step in 0..60_000_u64 {
             let position = Position(random.random_range(0..3_000));
             let is_growing = step / 10_000 % 2 == 0;

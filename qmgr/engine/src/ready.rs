@@ -158,7 +158,10 @@ impl Ready {
     pub fn prepare(&mut self, criteria: &Criteria, by_group: bool) {
         for which in criteria.id().map(|(which, _)| which).into_iter().chain(by_group.then_some(BY_GROUP)) {
             self.indexes[which].get_or_insert_with(|| {
-                let keys = self.entries.iter_from(Position::FIRST).map(|(position, entry)| (entry.hashes()[which], position));
+                let keys = self
+                    .entries
+                    .iter_from(Position::FIRST)
+                    .map(|(position, entry)| (entry.hashes()[which], position));
                 keys.filter(|&(hash, _)| hash != 0).collect()
             });
         }

@@ -41,7 +41,10 @@ pub enum Write {
     },
     Stage(BodyId),
     Unstage(BodyId),
-    RemoveBody(BodyId),
+    RemoveBody {
+        id: BodyId,
+        length: u32,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -233,11 +233,12 @@ impl Engine {
                 has_backout_count: entry.backout_count > 0,
             });
         }
-        self.bodies.remove(position.body(), entry.is_stored, &mut self.journal);
+        let own_length = entry.length - entry.tail().map_or(0, |tail| tail.length);
+        self.bodies.remove(position.body(), own_length, entry.is_stored, &mut self.journal);
         entry
             .tail()
             .into_iter()
-            .for_each(|tail| self.bodies.remove_share(tail.body, entry.is_stored, &mut self.journal));
+            .for_each(|tail| self.bodies.remove_share(tail, entry.is_stored, &mut self.journal));
     }
 
     /// Makes a held entry available to gets.

@@ -1,11 +1,11 @@
 //! An application's connection, once it has been admitted: its calls and its commands.
 
 use std::io;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 use futures_util::future::OptionFuture;
 use futures_util::{SinkExt, StreamExt};
 use jiff::Timestamp;
@@ -23,6 +23,9 @@ use crate::admitting::{Applicant, Stream};
 use crate::channels::Instance;
 use crate::session::LocalSession;
 use crate::{Server, commands, log};
+
+const QUIET_TIME: Duration = Duration::from_millis(100);
+const RESTING_BUFFER_BYTES: usize = 8 << 10;
 
 pub struct Application {
     pub task: AbortHandle,
@@ -134,7 +137,10 @@ impl<S: Stream> Connection<S> {
         while let Some(request) = self.peer.request().await? {
             if let Some(instance) = &self.instance {
                 let mut status = instance.status.lock();
-                (status.messages, status.last_message) = (status.messages + 1, Some(Timestamp::now()));
+                status.messages += 1;
+                if self.peer.frames.read_buffer().is_empty() {
+                    status.last_message = Some(Timestamp::now());
+                }
             }
             match request {
                 Request::Call(Call::Disconnect) => {
@@ -155,7 +161,7 @@ impl<S: Stream> Connection<S> {
         let (is_answered, limit) = (call.is_answered(), self.peer.limits.message_bytes_max);
         let cut_short = fit_to_channel(&mut call, limit)?;
         let interrupter = call.may_wait().then(|| self.session.interrupter());
-        let mut answer = self.peer.attend(self.session.call(call), interrupter).await?;
+        let mut answer = self.peer.attend(pin!(self.session.call(call)), interrupter).await?;
         match &mut answer {
             Ok(Answer::GotAny(index, answer)) if cut_short.contains(index) => refuse_if_over(answer, limit),
             Ok(Answer::Got { .. }) if !cut_short.is_empty() => refuse_if_over(&mut answer, limit),
@@ -177,7 +183,7 @@ impl<S: Stream> Connection<S> {
 
     async fn administer(&mut self, encoded: Vec<Bytes>) -> Result<(), FrameError> {
         let running = commands::run_encoded(&self.server, encoded, self.origin.clone());
-        for response in self.peer.attend(running, None::<fn()>).await? {
+        for response in self.peer.attend(pin!(running), None::<fn()>).await? {
             self.peer.frames.feed(&response).await?;
         }
         SinkExt::<&Response>::flush(&mut self.peer.frames).await
@@ -226,7 +232,7 @@ impl<S: Stream> Peer<S> {
         }
         tokio::select! {
             biased;
-            request = self.frames.next() => request.transpose(),
+            request = next_frame(&mut self.frames) => request.transpose(),
             () = after(self.limits.idle_seconds) => Ok(None),
         }
     }
@@ -235,15 +241,14 @@ impl<S: Stream> Peer<S> {
     /// so that a waiting get is not handed a message.
     async fn attend<T>(
         &mut self,
-        work: impl Future<Output = T>,
+        mut work: Pin<&mut impl Future<Output = T>>,
         interrupt: Option<impl Fn()>,
     ) -> Result<T, FrameError> {
-        let mut work = pin!(work);
         loop {
             tokio::select! {
                 biased;
                 result = &mut work => return Ok(result),
-                request = self.frames.next(), if interrupt.is_some() && self.next.is_none() => {
+                request = next_frame(&mut self.frames), if interrupt.is_some() && self.next.is_none() => {
                     match request.ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?? {
                         Request::Interrupt => interrupt.iter().for_each(|interrupt| interrupt()),
                         request => self.next = Some(request),
@@ -253,6 +258,27 @@ impl<S: Stream> Peer<S> {
             }
         }
     }
+}
+
+/// A connection that has gone quiet gives up its large buffers meanwhile.
+async fn next_frame<S: Stream>(
+    frames: &mut Framed<S, Codec<Request>>,
+) -> Option<Result<Request, FrameError>> {
+    let is_large =
+        |buffer: &mut BytesMut| buffer.is_empty() && buffer.try_reclaim(2 * RESTING_BUFFER_BYTES + 1);
+    if is_large(frames.read_buffer_mut()) || is_large(frames.write_buffer_mut()) {
+        tokio::select! {
+            biased;
+            frame = frames.next() => return frame,
+            () = async { sleep(QUIET_TIME).await } => {}
+        }
+        for buffer_of in [Framed::read_buffer_mut, Framed::write_buffer_mut] {
+            if is_large(buffer_of(frames)) {
+                *buffer_of(frames) = BytesMut::with_capacity(RESTING_BUFFER_BYTES);
+            }
+        }
+    }
+    frames.next().await
 }
 
 async fn after(seconds: u32) {

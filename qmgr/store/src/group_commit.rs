@@ -13,6 +13,8 @@ use crate::RocksStore;
 /// How often the watermark is synced and the disk's room is checked, while there is cause to.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
 const ROOM_CHECK_BYTES: usize = 16 << 20;
+/// Removals are left to ordinary flushes until they come to this much.
+const RECLAIM_BYTES: u64 = 32 << 20;
 /// A caller's own thread is lent for a write only while writes are this quick.
 const BORROWED_WRITE_MAX: Duration = Duration::from_millis(1);
 
@@ -39,6 +41,9 @@ pub struct GroupCommit {
 struct Progress {
     last_write: Duration,
     unchecked_bytes: usize,
+    unreclaimed_bytes: u64,
+    /// Since the last upkeep.
+    has_removed: bool,
     needs_upkeep: bool,
     is_finished: bool,
 }
@@ -118,6 +123,9 @@ impl GroupCommit {
         progress.last_write = start.elapsed();
         source.synced(batch.ticket);
         progress.needs_upkeep = true;
+        let freed = batch.freed_bytes();
+        (progress.unreclaimed_bytes, progress.has_removed) =
+            (progress.unreclaimed_bytes + freed, progress.has_removed || freed > 0);
         progress.unchecked_bytes += batch.bytes;
         if progress.unchecked_bytes > ROOM_CHECK_BYTES {
             progress.unchecked_bytes = 0;
@@ -129,9 +137,15 @@ impl GroupCommit {
     fn upkeep(&self, source: &impl BatchSource) {
         if std::mem::take(&mut self.writing.lock().needs_upkeep) {
             self.store.sync_watermark().unwrap_or_else(|error| source.failed(error));
-            if self.check_room(source) {
-                self.writing.lock().needs_upkeep = true;
+            let (is_full, mut progress) = (self.check_room(source), self.writing.lock());
+            let is_worthwhile = progress.unreclaimed_bytes >= RECLAIM_BYTES;
+            // While removals go on, so do ordinary flushes.
+            let has_ended = !std::mem::take(&mut progress.has_removed);
+            if is_worthwhile && has_ended {
+                progress.unreclaimed_bytes = 0;
+                self.store.reclaim().unwrap_or_else(|error| source.failed(error));
             }
+            progress.needs_upkeep |= is_full || is_worthwhile;
         }
     }
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rocksdb::{
-    BlockBasedOptions, Cache, DB, DBRecoveryMode, LogLevel, Options, ReadOptions, WriteBatch, WriteOptions,
+    BlockBasedOptions, Cache, DB, DBRecoveryMode, FlushOptions, LogLevel, Options, ReadOptions, WriteBatch,
+    WriteOptions,
 };
 use serde::Serialize;
 use weir_engine::{Batch, BodyId, Content, Record, Store, Write};
@@ -93,6 +94,13 @@ impl RocksStore {
         self.watermark.sync()
     }
 
+    /// Has RocksDB act on the removals that it holds only in its log, which gives their space back.
+    pub fn reclaim(&self) -> io::Result<()> {
+        let mut in_background = FlushOptions::default();
+        in_background.set_wait(false);
+        self.db.flush_opt(&in_background).map_err(io::Error::other)
+    }
+
     pub fn is_nearly_full(&self) -> io::Result<bool> {
         let disk = rustix::fs::statvfs(&self.folder)?;
         Ok(disk.f_bavail.saturating_mul(disk.f_frsize) < RESERVE_BYTES)
@@ -143,7 +151,12 @@ impl Store for RocksStore {
             key: Vec::new(),
             value: Vec::new(),
         };
-        batch.writes.iter().for_each(|write| encoder.add(write));
+        // RocksDB inserts a key quickest beside the last. A stable sort keeps the writes to one key in order.
+        let mut writes: Vec<_> = batch.writes.iter().collect();
+        writes.sort_by_key(|write| {
+            matches!(write, Write::Put(_) | Write::RemoveObject(_) | Write::RemoveEntry { .. })
+        });
+        writes.into_iter().for_each(|write| encoder.add(write));
         self.commit(encoder.batch)
     }
 
@@ -194,7 +207,7 @@ impl Encoder {
             }
             Write::Stage(id) => batch.put(keys::of_body(STAGED, id), []),
             Write::Unstage(id) => batch.single_delete(keys::of_body(STAGED, id)),
-            Write::RemoveBody(id) => batch.single_delete(keys::of_body(BODY, id)),
+            Write::RemoveBody { id, .. } => batch.single_delete(keys::of_body(BODY, id)),
         }
     }
 }
@@ -213,6 +226,8 @@ fn options() -> Options {
     options.set_min_blob_size(1024);
     options.set_enable_blob_gc(true);
     options.set_blob_gc_age_cutoff(0.1);
+    // A file that is mostly deletions is compacted at once, or a drained queue would keep its space.
+    options.add_compact_on_deletion_collector_factory(0, 0, 0.6);
     let mut table = BlockBasedOptions::default();
     table.set_block_cache(&Cache::new_lru_cache(16 << 20));
     table.set_bloom_filter(10.0, false);

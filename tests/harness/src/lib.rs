@@ -229,6 +229,12 @@ impl Qmgr {
             .unwrap()
     }
 
+    /// Of its store. A file may go while they are counted.
+    pub fn disk_bytes(&self) -> u64 {
+        let files = fs::read_dir(self.folder().join("store/db")).unwrap();
+        files.flatten().flat_map(|file| file.metadata()).map(|metadata| metadata.len()).sum()
+    }
+
     pub fn folder(&self) -> PathBuf {
         self.site.home().qmgr_folder(self.name.parse().unwrap())
     }
