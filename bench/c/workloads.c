@@ -109,7 +109,7 @@ static void *produce(void *unused)
         long number = next_number++;
         put(end, number);
         commit_batch(end, done);
-                if (workload.is_round_trip) {
+        if (workload.is_round_trip) {
             require(get(end) == number, "the check of a reply");
             commit_batch(end, done);
         }

@@ -36,6 +36,11 @@ impl ClientSession {
         self.link.welcome.qmgr
     }
 
+    /// The queue manager's, as it was when the connection was made.
+    pub fn ccsid(&self) -> i32 {
+        self.link.welcome.ccsid
+    }
+
     /// As DISPLAY CONN shows it, in hexadecimal.
     pub fn connection_id(&self) -> u64 {
         self.link.welcome.connection

@@ -51,6 +51,8 @@ pub struct Welcome {
     pub store: StoreId,
     /// As DISPLAY CONN shows it.
     pub connection: u64,
+    /// What MQCCSI_Q_MGR stands for.
+    pub ccsid: i32,
     pub heartbeat_seconds: u32,
     pub message_bytes_max: u32,
 }

@@ -14,7 +14,7 @@ use tokio::task::coop::consume_budget;
 use tokio::time::sleep;
 use tokio_util::codec::Framed;
 use weir_engine::{Caller, ConnectionId, Origin};
-use weir_objects::{MessageId, Notice};
+use weir_objects::{Attr, MessageId, Notice};
 use weir_security::admission::Password;
 use weir_types::{Answer, Call, GetOptions, GetRequest, MqResult, Reason, Session, Text};
 use weir_wire::{Codec, FrameError, Request, Response, Welcome};
@@ -85,6 +85,7 @@ pub async fn serve(
         qmgr: server.folder.name,
         store: server.hub.store.id(),
         connection: id.0,
+        ccsid: server.hub.with(|engine| engine.qmgr_object().number(Attr::CCSID)) as i32,
         heartbeat_seconds,
         message_bytes_max,
     };
