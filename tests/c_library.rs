@@ -89,6 +89,7 @@ cases! {
     mqbegin_has_no_other_participants_and_mqdisc_commits
     a_broken_connection_can_be_replaced
     m48_a_get_converts_only_what_differs
+    m48_the_default_ccsid_is_the_queue_managers_both_ways
     m49_what_is_not_converted_is_consumed_and_rightly_described
     m50_data_that_outgrows_the_buffer_comes_unconverted
     m51_built_in_formats_convert_and_unknown_ccsids_warn

@@ -41,6 +41,17 @@ CASE(m48_a_get_converts_only_what_differs)
     WARNS(MQRC_FORMAT_ERROR, CONVERT(native(), 99));
 }
 
+CASE(m48_the_default_ccsid_is_the_queue_managers_both_ways)
+{
+    MQMD *md = native();
+    mqsc("ALTER QMGR CCSID(819)");
+    hc = connect_with(MQCNO_NONE);
+    q = open_queue(hc, "Q", ANY_USE);
+    put_text("\xfc");
+    OK(CONVERT(md, 99));
+    CHECK(length == 1 && md->CodedCharSetId == 819);
+}
+
 CASE(m49_what_is_not_converted_is_consumed_and_rightly_described)
 {
     MQMD *md = in(819, MQENC_NATIVE, MQFMT_NONE);

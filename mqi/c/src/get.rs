@@ -68,7 +68,7 @@ pub fn get(
     } else {
         &mut **updated.insert(descriptor.update(MQRC_MD_ERROR)?)
     };
-    let getting = Getting::new(connection, descriptor, options, bytes_max)?;
+    let getting = Getting::new(connection, link.session.ccsid(), descriptor, options, bytes_max)?;
     let opened = link.opened(object)?;
     let (handle, queue) = (opened.handle, opened.resolved_queue);
     let got = pollster::block_on(link.session.get(handle, getting.request.clone()))?;
@@ -77,7 +77,13 @@ pub fn get(
 }
 
 impl Getting {
-    pub fn new(connection: i32, descriptor: &MQMD, options: &MQGMO, bytes_max: u32) -> MqResult<Self> {
+    pub fn new(
+        connection: i32,
+        qmgr_ccsid: i32,
+        descriptor: &MQMD,
+        options: &MQGMO,
+        bytes_max: u32,
+    ) -> MqResult<Self> {
         let has = |option| options.Options & option != 0;
         let handle = properties::optional(connection, options.MsgHandle)?;
         let can_comply = handle.is_some() || !has(MQGMO_PROPERTIES_IN_HANDLE);
@@ -94,6 +100,9 @@ impl Getting {
                 "logical order needs an MQMD of version 2",
             )?;
         }
+        let ccsid =
+            if descriptor.CodedCharSetId == MQCCSI_Q_MGR { qmgr_ccsid } else { descriptor.CodedCharSetId };
+        let wanted = Form::of(&descriptor.descriptor()).with_ccsid(ccsid);
         let request = GetRequest {
             selection: selection(descriptor, options)?,
             wait: if has(MQGMO_WAIT) { wait(options.WaitInterval)? } else { Duration::ZERO },
@@ -104,11 +113,7 @@ impl Getting {
                 (options.Options & !(MQGMO_WAIT | MQGMO_CONVERT)) as u32,
             ))
         };
-        Ok(Self {
-            request,
-            convert_to: has(MQGMO_CONVERT).then(|| Form::of(&descriptor.descriptor())),
-            handle,
-        })
+        Ok(Self { request, convert_to: has(MQGMO_CONVERT).then_some(wanted), handle })
     }
 
     pub fn removes(&self, got: &Got) -> bool {

@@ -42,7 +42,7 @@ pub fn mqcb(
         (MQOP_REGISTER | REGISTER_SUSPENDED | REGISTER_RESUMED, Some(opened)) => {
             let callback = Callback::new(&description, object)?;
             let (getting, descriptor, options) =
-                read_request(connection.handle, &description, descriptor, options)?;
+                read_request(&connection, &description, descriptor, options)?;
             let (handle, queue, is_suspended) =
                 (opened.handle, opened.resolved_queue, operation == REGISTER_SUSPENDED);
             connection.add_consumer(Consumer {
@@ -84,7 +84,7 @@ pub fn mqcb(
 }
 
 fn read_request(
-    connection: i32,
+    connection: &Connection,
     description: &MQCBD,
     descriptor: Pointer<MQMD>,
     options: Pointer<MQGMO>,
@@ -99,9 +99,10 @@ fn read_request(
     let options = options.read(MQRC_GMO_ERROR)?;
     // A new cursor stands before the first message, so the two together come to BROWSE_NEXT.
     let redundant = if options.Options & MQGMO_BROWSE_NEXT != 0 { MQGMO_BROWSE_FIRST } else { 0 };
+    let ccsid = connection.with(|link| Ok(link.session.ccsid()))?;
     let effective = MQGMO { Options: options.Options & !redundant, ..options };
     Ok((
-        Getting::new(connection, &descriptor, &effective, description.MaxMsgLength as u32)?,
+        Getting::new(connection.handle, ccsid, &descriptor, &effective, description.MaxMsgLength as u32)?,
         descriptor,
         options,
     ))
