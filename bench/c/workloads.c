@@ -127,7 +127,7 @@ static void *consume(void *unused)
     for (long done = 1; done <= share; done++) {
         long number = get(end);
         require(!atomic_exchange(&arrived[number], 1), "the check that no message comes twice");
-                arrivals++;
+        arrivals++;
         if (workload.is_round_trip) {
             put(end, number);
         }
