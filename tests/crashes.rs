@@ -8,23 +8,24 @@ use std::time::Duration;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use weir_client::*;
-use weir_harness::wait_until;
+use weir_harness::{Proxy, wait_until};
 
 use crate::channels::{CHANNEL, pair};
 use crate::*;
 
-/// Puts rising numbers until told to stop, and returns how many. The next number is kept on a queue
+/// Puts rising numbers until told to stop or it has put `most`, and returns how many.
+/// The next number is kept on a queue
 /// in the same unit of work, so a commit whose outcome is unknown is neither skipped nor repeated.
-fn produce(qmgr: &Qmgr, stop: &AtomicBool) -> u64 {
+fn produce(qmgr: &Qmgr, stop: &AtomicBool, most: u64) -> u64 {
     let run = || -> MqResult<u64> {
         let connection = qmgr.connector().connect()?;
         let (counter, remote) = (connection.open("NEXT", ANY_USE)?, connection.open("R", OUTPUT)?);
         loop {
             let first: u64 = body(&counter.get(in_syncpoint())?).parse().unwrap();
-            if stop.load(Relaxed) {
+            if stop.load(Relaxed) || first == most {
                 return Ok(first);
             }
-            let next = first + 1 + first % 37;
+            let next = most.min(first + 1 + first % 37);
             for number in first..next {
                 remote.put_with(
                     &mut text(&format!("{number:500}")),
@@ -52,16 +53,19 @@ impl Drop for StopOnDrop<'_> {
     }
 }
 
+fn number(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+}
+
 #[test]
 fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
-    let number = |variable, default| std::env::var(variable).map_or(default, |text| text.parse().unwrap());
     let mut random = StdRng::seed_from_u64(number("WEIR_TEST_SEED", 1));
     let (a, b) = pair();
     a.mqsc("DEF QL(NEXT); ALTER CHL(A.B) CHLTYPE(SDR) BATCHSZ(7); START CHANNEL(A.B)");
     put_all(&a.connect(), "NEXT", &["0"]);
     let stop = AtomicBool::new(false);
     let produced = thread::scope(|scope| {
-        let producer = scope.spawn(|| produce(&a, &stop));
+        let producer = scope.spawn(|| produce(&a, &stop, u64::MAX));
         let stopper = StopOnDrop(&stop);
         for _ in 0..number("WEIR_TEST_KILLS", 30) {
             // Most kills land in mid-transfer, and the rest during recovery or the handshake.
@@ -82,6 +86,65 @@ fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
     let numbers = drain(&b.connect().open("Q", INPUT).unwrap());
     assert!(produced > 100 && numbers.iter().map(|text| text.trim().parse::<u64>().unwrap()).eq(0..produced));
     assert_eq!((a.depth("B"), b.depth("SYSTEM.DEAD.LETTER.QUEUE")), (0, 0));
+}
+
+#[test]
+fn a_chain_delivers_once_and_in_order_through_cuts_stalls_delays_and_kills() {
+    const MESSAGES: u64 = 100_000;
+    const MESSAGES_PER_FAULT: u64 = 4000;
+    let (mut random, site) = (StdRng::seed_from_u64(number("WEIR_TEST_SEED", 1)), site());
+    let chain = [
+        site.qmgr("A", "DEF QL(NEXT); DEF QR(R) RNAME(Q) RQMNAME(C) XMITQ(B)"),
+        site.qmgr("B", ""),
+        site.qmgr("C", "DEF QL(Q)"),
+    ];
+    let links = [0, 1].map(|index| {
+        let (from, to) = (&chain[index], &chain[index + 1]);
+        let proxy = Proxy::to(to.listen());
+        let channel = from.define_channel(to, proxy.address);
+        to.mqsc(&format!("ALTER CHL({channel}) CHLTYPE(RCVR) HBINT(1)"));
+        from.mqsc(&format!("ALTER CHL({channel}) CHLTYPE(SDR) HBINT(1); START CHANNEL({channel})"));
+        proxy
+    });
+    let [a, b, c] = &chain;
+    b.mqsc("ALTER QL(C) MAXDEPTH(5000)");
+    put_all(&a.connect(), "NEXT", &["0"]);
+    let (stop, mut next) = (AtomicBool::new(false), 0);
+    thread::scope(|scope| {
+        scope.spawn(|| produce(a, &stop, MESSAGES));
+        let _stopper = StopOnDrop(&stop);
+        // The queues on the way hold little more than one fault's share, so both channels stay busy.
+        for fault in 0..MESSAGES / MESSAGES_PER_FAULT {
+            let link = &links[random.random_range(0..2)];
+            match fault % 5 {
+                0 => link.cut(),
+                1 => link.stall(),
+                2 => link.set_round_trip(Duration::from_millis(random.random_range(0..100))),
+                _ => {
+                    let victim = &chain[random.random_range(0..3)];
+                    victim.kill();
+                    victim.start();
+                }
+            }
+            let connection = c.connect();
+            let (queue, end) = (connection.open("Q", INPUT).unwrap(), next + MESSAGES_PER_FAULT);
+            while next < end {
+                for got in queue.get_many(in_syncpoint().wait(PATIENCE), (end - next) as u32).unwrap() {
+                    assert_eq!(body(&got).trim(), next.to_string());
+                    next += 1;
+                }
+                connection.commit().unwrap();
+            }
+        }
+    });
+    for (qmgr, channel, xmitq) in [(a, "A.B", "B"), (b, "B.C", "C")] {
+        qmgr.wait_for(&format!("CHSTATUS({channel})"), "INDOUBT", "NO");
+        assert_eq!(qmgr.depth(xmitq), 0);
+    }
+    assert_eq!(
+        (c.depth("Q"), chain.each_ref().map(|qmgr| qmgr.depth("SYSTEM.DEAD.LETTER.QUEUE"))),
+        (0, [0; 3])
+    );
 }
 
 #[test]

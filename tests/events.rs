@@ -21,7 +21,7 @@ fn take(qmgr: &Qmgr, queue: &str) -> Vec<Value> {
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-fn reasons(qmgr: &Qmgr, queue: &str) -> Vec<i64> {
+pub fn reasons(qmgr: &Qmgr, queue: &str) -> Vec<i64> {
     take(qmgr, queue).iter().map(|event| event["reason"].as_i64().unwrap()).collect()
 }
 
@@ -133,7 +133,7 @@ fn changes_and_commands_are_told_without_their_secrets() {
 }
 
 #[test]
-fn channels_tell_of_their_starts_stops_and_traffic() {
+fn e3_e4_channels_tell_of_their_starts_stops_and_traffic() {
     let (a, b) = pair();
     a.mqsc("ALTER QMGR CHLEV(ENABLED) STATCHL(LOW); START CHANNEL(A.B)");
     b.mqsc("ALTER QMGR CHLEV(EXCEPTION)");

@@ -42,20 +42,22 @@ fn dependencies_point_one_way_and_only_the_store_has_rocksdb() {
 }
 
 #[test]
-fn every_rule_of_the_mqi_and_of_publish_subscribe_has_a_test() {
-    let folders =
-        ["tests", "tests/mqi", "tests/topics"].map(|folder| fs::read_dir(root().join(folder)).unwrap());
+fn every_rule_of_the_mqi_of_publish_subscribe_and_of_channels_has_a_test() {
+    let folders = ["tests", "tests/mqi", "tests/topics", "tests/channels", "channel/src/tests"]
+        .map(|folder| fs::read_dir(root().join(folder)).unwrap());
     let sources: String = folders
         .into_iter()
         .flatten()
         .filter_map(|file| fs::read_to_string(file.unwrap().path()).ok())
         .collect();
     let names = sources.split(|character: char| !character.is_alphanumeric() && character != '_');
-    let is_rule =
-        |part: &&str| part.strip_prefix(['m', 'u']).is_some_and(|number| number.parse::<u8>().is_ok());
+    let is_rule = |part: &&str| {
+        part.strip_prefix(['c', 'e', 'm', 'n', 't', 'u']).is_some_and(|number| number.parse::<u8>().is_ok())
+    };
     let named: Vec<_> =
         names.filter(|name| name.len() > 12).flat_map(|name| name.split('_').take_while(is_rule)).collect();
-    let rules =
-        (1..=55).map(|number| format!("m{number}")).chain((1..=14).map(|number| format!("u{number}")));
+    let rules = [('m', 1..=55), ('u', 1..=14), ('c', 1..=34), ('t', 30..=32)]
+        .into_iter()
+        .flat_map(|(letter, numbers)| numbers.map(move |number| format!("{letter}{number}")));
     assert_eq!(rules.filter(|rule| !named.contains(&rule.as_str())).collect::<Vec<_>>(), [""; 0]);
 }

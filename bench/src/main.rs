@@ -8,6 +8,7 @@ mod footprint;
 mod peers;
 mod race;
 mod scale;
+mod slow_link;
 mod triggering;
 mod weir;
 mod workloads;

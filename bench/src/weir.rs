@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use weir_client::{Connector, GetOptions, GetRequest, Message, OpenOptions, PutOptions};
-use weir_harness::{PATIENCE, Qmgr, Site};
+use weir_harness::{PATIENCE, Proxy, Qmgr, Site};
 use weir_workloads::{Broker, Client, Numbered, Result, Weir, Workload};
 
 use crate::race::{Contender, RUN_TIME};
@@ -79,10 +79,23 @@ impl Contender for Running {
         (self.way == Way::C).then(|| weir_workloads::paced(RUN_TIME, run))
     }
 
-    /// Over a TLS channel, from START CHANNEL until the last message can be got at the far end.
     fn move_backlog(&self, messages: &Numbered) -> Result<Option<Duration>> {
+        self.send_backlog(messages, None).map(Some)
+    }
+}
+
+impl Running {
+    /// Over a TLS channel, from START CHANNEL until the last message can be got at the far end.
+    pub fn send_backlog(&self, messages: &Numbered, round_trip: Option<Duration>) -> Result<Duration> {
         let (from, to) = (&self.qmgr, Self::start(&self.qmgr.site, "FAR", Way::Local));
-        from.mqsc(&format!("DEFINE QLOCAL(FAR) USAGE(XMITQ) MAXDEPTH(999999999); DEFINE CHANNEL(TO.FAR) CHLTYPE(SDR) XMITQ(FAR) CONNAME('{}')", to.qmgr.address()));
+        let listener = to.qmgr.listener();
+        let proxy = round_trip.map(|time| {
+            let proxy = Proxy::to(listener);
+            proxy.set_round_trip(time);
+            proxy
+        });
+        let (host, port) = proxy.as_ref().map_or(listener, |proxy| proxy.address);
+        from.mqsc(&format!("DEFINE QLOCAL(FAR) USAGE(XMITQ) MAXDEPTH(999999999); DEFINE CHANNEL(TO.FAR) CHLTYPE(SDR) XMITQ(FAR) CONNAME('{host}({port})')"));
         to.qmgr.mqsc("DEFINE CHANNEL(TO.FAR) CHLTYPE(RCVR)");
         let connection = from.connect();
         let queue = connection
@@ -100,6 +113,6 @@ impl Contender for Running {
         from.mqsc("START CHANNEL(TO.FAR)");
         last.get(GetRequest::new(GetOptions::BROWSE_FIRST).wait(PATIENCE))?;
         let took = start.elapsed();
-        weir_workloads::consume(&mut *to.connect(true)?, messages, messages.count()).map(|()| Some(took))
+        weir_workloads::consume(&mut *to.connect(true)?, messages, messages.count()).map(|()| took)
     }
 }

@@ -26,6 +26,7 @@ pub const ALL: &[Workload] = &[
     workload("W3-1MB", "W3 with 1 MB messages, 4 per commit", |site| sized(site, Standard::W3, 1_000_000)),
     workload("W4-64B", "W4 with 64-byte messages", |site| sized(site, Standard::W4, 64)),
     workload("W4-1MB", "W4 with 1 MB messages", |site| sized(site, Standard::W4, 1_000_000)),
+    workload("W6-50ms", "W6 over a link with a 50 ms round trip", crate::slow_link::drain),
     workload("id-1k", "a put and its get by CorrelId, behind 1,000 (pairs)", |site| {
         scale::newest_by_id(site, 1_000)
     }),

@@ -11,8 +11,12 @@ pub enum ChannelError {
     Disconnected,
     #[error("nothing came from the partner for {0} seconds")]
     Silent(u64),
+    #[error("the partner did not answer within BATCHHB({0}), so the batch was backed out")]
+    Unanswered(u128),
+    #[error("the partner has stopped")]
+    PartnerStopped,
     /// The partner's own words, escaped.
-    #[error("the partner ended the channel: {0:?}")]
+    #[error("the partner ended the channel: {0}")]
     Refused(String),
     #[error("the partner broke the protocol: {0}")]
     Protocol(&'static str),

@@ -5,9 +5,12 @@
 //! session over any byte stream and any `ChannelSession`, and take their time from tokio, so a
 //! test can join them in memory on a paused clock.
 
+mod compression;
 mod error;
 mod frame;
+mod handshake;
 mod link;
+mod parcel;
 mod receiver;
 mod resync;
 mod retry;
@@ -15,10 +18,15 @@ mod sender;
 mod session;
 mod status;
 mod terms;
+#[cfg(test)]
+mod tests;
+mod window;
 
 pub use error::ChannelError;
-pub use receiver::Caller;
+pub use frame::Wish;
+pub use handshake::{Agreed, Caller, ping, request};
+pub use receiver::Parting;
 pub use retry::Retries;
-pub use sender::{Sender, ping};
+pub use sender::Sender;
 pub use session::{ChannelSession, Synced};
 pub use status::{State, Status, StatusCell};

@@ -19,6 +19,7 @@ use crate::{ChannelError, StatusCell, Synced};
 pub const HANDSHAKE_TIME_MAX: Duration = Duration::from_secs(30);
 /// How long a last word may take to leave.
 const FAREWELL_TIME_MAX: Duration = Duration::from_secs(2);
+const QUOTED_CHARACTERS_MAX: usize = 1000;
 const WRITE_BYTES: usize = 128 << 10;
 
 pub trait Transport: AsyncRead + AsyncWrite + Unpin {}
@@ -31,6 +32,7 @@ pub struct Inbox<T, F = Frame> {
     /// Whether anything has come since `silence` was set.
     has_heard: bool,
     unfinished_bytes: usize,
+    last_frame: Instant,
 }
 
 pub type Writer<T> = FramedWrite<WriteHalf<T>, Codec<Frame>>;
@@ -48,6 +50,7 @@ pub fn split<T: Transport, F: serde::de::DeserializeOwned>(
         silence: Box::pin(sleep(HANDSHAKE_TIME_MAX)),
         has_heard: false,
         unfinished_bytes: 0,
+        last_frame: Instant::now(),
     };
     (inbox, writer)
 }
@@ -74,13 +77,14 @@ impl<T: Transport, F: serde::de::DeserializeOwned> Inbox<T, F> {
 
 impl<T: Transport> Inbox<T, Greeting> {
     pub fn after_greeting(self) -> Inbox<T> {
-        let Self { frames, silence_max, silence, has_heard, unfinished_bytes } = self;
+        let Self { frames, silence_max, silence, has_heard, unfinished_bytes, last_frame } = self;
         Inbox {
             frames: frames.map_decoder(|_| Codec::default()),
             silence_max,
             silence,
             has_heard,
             unfinished_bytes,
+            last_frame,
         }
     }
 }
@@ -90,20 +94,30 @@ impl<T: Transport> Inbox<T> {
         (self.silence_max, self.has_heard) = (weir_wire::silence_max(terms.heartbeat_seconds), true);
     }
 
+    pub fn quiet_for(&self) -> Duration {
+        self.last_frame.elapsed()
+    }
+
     /// The next frame that is not a heartbeat. The partner's complaint becomes an error.
     pub async fn next(&mut self, status: &StatusCell) -> Result<Frame, ChannelError> {
         loop {
             let frame = self.next_raw().await?;
+            self.last_frame = Instant::now();
             count(&frame, status, |status| (&mut status.frames_received, &mut status.bytes_received));
             match frame {
                 Frame::Heartbeat => {}
                 Frame::Close(Some(reason)) => {
-                    return Err(ChannelError::Refused(reason.chars().take(1000).collect()));
+                    return Err(ChannelError::Refused(quoted(&reason)));
                 }
                 frame => return Ok(frame),
             }
         }
     }
+}
+
+/// The partner's words, made fit for a log line.
+pub fn quoted(words: &str) -> String {
+    format!("{:?}", words.chars().take(QUOTED_CHARACTERS_MAX).collect::<String>())
 }
 
 fn count(frame: &Frame, status: &StatusCell, counters: fn(&mut crate::Status) -> (&mut u64, &mut u64)) {
@@ -117,6 +131,10 @@ fn count(frame: &Frame, status: &StatusCell, counters: fn(&mut crate::Status) ->
 pub struct Outbox(mpsc::UnboundedSender<(Option<Synced>, Vec<Frame>)>);
 
 impl Outbox {
+    pub fn send(&self, frame: Frame) {
+        self.send_after(None, vec![frame]);
+    }
+
     pub fn send_after(&self, synced: Option<Synced>, frames: Vec<Frame>) {
         // If the writer has failed, its error is about to end the session.
         let _ = self.0.send((synced, frames));
@@ -124,12 +142,12 @@ impl Outbox {
 }
 
 /// Runs `session` beside the writer of its frames and heartbeats, then tells the partner how it ended.
-pub async fn converse<T: Transport, F: Future<Output = Result<(), ChannelError>>>(
+pub async fn converse<T: Transport, V, F: Future<Output = Result<V, ChannelError>>>(
     writer: Writer<T>,
     terms: Terms,
     status: &StatusCell,
     session: impl FnOnce(Outbox) -> F,
-) -> Result<(), ChannelError> {
+) -> Result<V, ChannelError> {
     let (outbox, queued) = mpsc::unbounded_channel();
     let farewell = Outbox(outbox.clone());
     let mut writing = pin!(write_all(writer, queued, terms.heartbeat_interval(), status));
@@ -140,7 +158,7 @@ pub async fn converse<T: Transport, F: Future<Output = Result<(), ChannelError>>
         // The partner's reason for hanging up, if it gave one, says more than a broken pipe.
         Err(error) = &mut writing => return timeout(FAREWELL_TIME_MAX, session).await.unwrap_or(Err(error)),
     };
-    farewell.send_after(None, vec![Frame::Close(result.as_ref().err().map(ToString::to_string))]);
+    farewell.send(Frame::Close(result.as_ref().err().map(ToString::to_string)));
     let _ = timeout(FAREWELL_TIME_MAX, writing).await;
     result
 }
@@ -154,24 +172,36 @@ async fn write_all<T: Transport>(
     while let Some((synced, frames)) =
         timeout(heartbeat_interval, queued.recv()).await.unwrap_or(Some((None, vec![Frame::Heartbeat])))
     {
-        if let Some(synced) = synced {
-            synced.await;
+        if let Some(mut synced) = synced {
+            // The sync of a long message may outlast a heartbeat.
+            while timeout(heartbeat_interval, &mut synced).await.is_err() {
+                write(&mut writer, &[Frame::Heartbeat], status).await?;
+            }
         }
-        for frame in &frames {
-            count(frame, status, |status| (&mut status.frames_sent, &mut status.bytes_sent));
-            writer.feed(frame).await?;
-        }
+        write(&mut writer, &frames, status).await?;
         if let Some(Frame::Close(_)) = frames.last() {
             return Ok(SinkExt::<&Frame>::close(&mut writer).await?);
         }
-        SinkExt::<&Frame>::flush(&mut writer).await?;
     }
     Ok(())
 }
 
+async fn write<T: Transport>(
+    writer: &mut Writer<T>,
+    frames: &[Frame],
+    status: &StatusCell,
+) -> Result<(), ChannelError> {
+    for frame in frames {
+        count(frame, status, |status| (&mut status.frames_sent, &mut status.bytes_sent));
+        writer.feed(frame).await?;
+    }
+    Ok(SinkExt::<&Frame>::flush(writer).await?)
+}
+
 /// Tells the partner why the handshake failed, as far as it will listen.
-pub async fn refuse<T: Transport>(writer: &mut Writer<T>, error: &ChannelError) {
+pub async fn refuse<T: Transport>(writer: &mut Writer<T>, error: ChannelError) -> ChannelError {
     let _ = timeout(FAREWELL_TIME_MAX, writer.send(&Frame::Close(Some(error.to_string())))).await;
+    error
 }
 
 pub fn deadline(after: Duration) -> Instant {

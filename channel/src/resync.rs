@@ -10,7 +10,10 @@
 //!
 //! RESET CHANNEL, with nothing in doubt, carries on from the receiver's count in every case.
 
+use weir_types::Id;
 use weir_types::sequence::{Progress, SenderState, StoreId};
+
+use crate::frame::Welcome;
 
 #[derive(Debug, PartialEq)]
 pub enum Unsettled {
@@ -18,6 +21,40 @@ pub enum Unsettled {
     /// The receiver lacks this many messages that it once had.
     ReceiverWentBack(u64),
     SenderWentBack,
+}
+
+impl Unsettled {
+    /// Says which messages are in question, given how many are in doubt and the first of their MsgIds.
+    pub fn explain(self, ours: Progress, welcome: &Welcome, (in_doubt, ids): (u64, &[Id])) -> String {
+        let number = |count| Progress { count, ..ours }.sequence_number(welcome.terms.sequence_wrap);
+        let theirs = welcome.committed;
+        let mut text = match self {
+            Self::PartnerChanged => {
+                "the partner is not the queue manager that the messages in doubt were sent to.".into()
+            }
+            Self::ReceiverWentBack(count) => format!(
+                "the partner has gone back in time, as after a restore. It lacks {count} messages that it had \
+                 confirmed, with sequence numbers {} to {}.",
+                number(theirs.count + 1),
+                number(ours.count)
+            ),
+            Self::SenderWentBack => format!(
+                "this queue manager has gone back in time, as after a restore. The partner already has sequence \
+                 numbers {} to {}, which may be on the transmission queue again.",
+                number(ours.count + 1),
+                number(theirs.count)
+            ),
+        };
+        if in_doubt > 0 {
+            text += &format!(
+                " {in_doubt} messages are in doubt, with sequence numbers {} to {} and starting with MsgIds {ids:?}: \
+                 settle them with RESOLVE CHANNEL.",
+                number(ours.count + 1),
+                number(ours.count + in_doubt)
+            );
+        }
+        text + " RESET CHANNEL and START CHANNEL then carry on."
+    }
 }
 
 /// How many of the messages in doubt the receiver has.
@@ -54,6 +91,7 @@ pub fn next_state(sender: &SenderState, partner: StoreId, committed: Progress, e
         partner: Some(partner),
         confirmed: Progress { count: committed.count, epoch, sequence_offset },
         reset_to: None,
+        retries_used: sender.retries_used,
     }
 }
 
@@ -62,10 +100,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_row_of_the_table() {
+    fn c11_c15_each_row_of_the_table() {
         let (known, other) = (StoreId(1), StoreId(2));
         let at = |count, epoch| Progress { count, epoch, sequence_offset: 0 };
-        let sender = SenderState { partner: Some(known), confirmed: at(10, 3), reset_to: None };
+        let sender = SenderState { partner: Some(known), confirmed: at(10, 3), ..SenderState::default() };
         let reset = SenderState { reset_to: Some(1), ..sender.clone() };
 
         assert_eq!(delivered(&sender, 5, known, at(10, 2)), Ok(0));

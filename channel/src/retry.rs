@@ -1,33 +1,34 @@
-//! When a failed sender tries again.
+//! When a failed channel tries again.
 
 use std::time::Duration;
 
-use weir_objects::{Attr, Object};
+use weir_objects::{Attr, Kind, Object};
 
 /// Keeps SHORTTMR(0) from spinning.
 const PAUSE_MIN: Duration = Duration::from_millis(50);
+const REQUESTER_PAUSE_MAX: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Retries {
-    pub short_left: u32,
-    pub long_left: u32,
-}
+/// The tries that a channel has used since it was started, or last moved a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Retries(pub u32);
 
 impl Retries {
-    pub fn of(channel: &Object) -> Self {
-        Self {
-            short_left: channel.number(Attr::SHORTRTY) as u32,
-            long_left: channel.number(Attr::LONGRTY) as u32,
-        }
+    /// A sender's short and long tries that are left.
+    pub fn left(self, channel: &Object) -> (u32, u32) {
+        let [short, long] = [Attr::SHORTRTY, Attr::LONGRTY].map(|attr| channel.number(attr) as u32);
+        (short.saturating_sub(self.0), long.saturating_sub(self.0.saturating_sub(short)))
     }
 
-    /// Uses up one try, and gives the pause before it.
-    pub fn next(&mut self, channel: &Object) -> Option<Duration> {
-        let (left, timer) = match self.short_left {
-            0 => (&mut self.long_left, Attr::LONGTMR),
-            _ => (&mut self.short_left, Attr::SHORTTMR),
+    /// The pause before the next try, if there is one. A requester has no attributes for this, and never gives up.
+    pub fn pause(self, channel: &Object) -> Option<Duration> {
+        if channel.kind() == Kind::Rqstr {
+            return Some((PAUSE_MIN * 2u32.saturating_pow(self.0)).min(REQUESTER_PAUSE_MAX));
+        }
+        let timer = match self.left(channel) {
+            (0, 0) => return None,
+            (0, _) => Attr::LONGTMR,
+            _ => Attr::SHORTTMR,
         };
-        *left = left.checked_sub(1)?;
         Some(Duration::from_secs(channel.number(timer) as u64).max(PAUSE_MIN))
     }
 }

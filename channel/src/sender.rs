@@ -1,32 +1,23 @@
 //! The sending end of one session: settle doubt, then keep a window of batches in flight.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use futures_util::SinkExt;
 use jiff::Timestamp;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 use weir_objects::{Attr, Object};
-use weir_types::headers::Addressed;
-use weir_types::sequence::{Progress, StoreId};
-use weir_types::{
-    GetOptions, GetRequest, Handle, Message, Name, OpenOptions, Reader, Reason, Target, feedback,
-};
-use weir_wire::{Codec, Greeting};
+use weir_types::convert::Form;
+use weir_types::sequence::Progress;
+use weir_types::{GetOptions, GetRequest, Handle, Name, OpenOptions, Reader, Reason, Target};
 
-use crate::frame::{Frame, Hello, VERSION};
-use crate::link::{self, Inbox, Outbox, Transport, Writer, deadline};
-use crate::resync::{self, Unsettled};
-use crate::terms::Terms;
-use crate::{ChannelError, ChannelSession, State, StatusCell};
+use crate::frame::{Frame, Hello, Welcome, Wish};
+use crate::link::{self, Inbox, Outbox, Transport, deadline, quoted};
+use crate::parcel::{Packer, Parcel, Refused, aside};
+use crate::terms::millis;
+use crate::window::{Batch, WINDOW_BYTES, Window};
+use crate::{Agreed, Caller, ChannelError, ChannelSession, State, StatusCell, resync};
 
-/// What may be in doubt at once, unless a single batch is larger.
-const WINDOW_MESSAGES: usize = 2000;
-const WINDOW_BYTES: usize = 16 << 20;
-/// Several batches share one prepare, and so one sync, up to this many messages.
-const PREPARE_MESSAGES: usize = 250;
-/// How long a stopping sender waits for its batches to be confirmed before it leaves them in doubt.
+/// How long a stopping sender waits for its next confirmation before it leaves the rest in doubt.
 const DRAIN_TIME_MAX: Duration = Duration::from_secs(5);
 const NAMED_MESSAGES_MAX: usize = 10;
 
@@ -36,56 +27,13 @@ pub struct Sender<'a, S> {
     status: &'a StatusCell,
     channel: Name,
     xmitq: Handle,
-    terms: Terms,
+    packer: Packer,
     confirmed: Progress,
-    /// The length of each message in doubt, and when it was sent.
-    in_doubt: VecDeque<(usize, Instant)>,
-    in_doubt_bytes: usize,
+    window: Window,
     /// Got, and not yet prepared. `None` stands for a message that was set aside.
-    gathered: Vec<Option<Addressed>>,
+    gathered: Vec<Option<Parcel>>,
     gathered_bytes: usize,
-    batch_due: Instant,
-}
-
-struct Welcome {
-    qmgr: Name,
-    store: StoreId,
-    terms: Terms,
-    committed: Progress,
-    epoch: u64,
-}
-
-/// Checks that the partner would accept the channel, and touches no queue.
-pub async fn ping(
-    session: &impl ChannelSession,
-    definition: &Object,
-    transport: impl Transport,
-) -> Result<(), ChannelError> {
-    let (mut inbox, mut writer) = link::split(transport, Codec::default());
-    greet(session, definition, (&mut inbox, &mut writer), true).await.map(drop)
-}
-
-async fn greet<T: Transport>(
-    session: &impl ChannelSession,
-    definition: &Object,
-    (inbox, writer): (&mut Inbox<T>, &mut Writer<T>),
-    is_ping: bool,
-) -> Result<Welcome, ChannelError> {
-    let terms = Terms::of(definition, &session.qmgr());
-    let hello = Hello {
-        channel: definition.object_name(),
-        qmgr: session.qmgr().object_name(),
-        store: session.store_id(),
-        terms,
-        is_ping,
-    };
-    writer.send(&Greeting::new(VERSION, &hello)).await?;
-    match inbox.next(&StatusCell::default()).await? {
-        Frame::Welcome { qmgr, store, terms: theirs, committed, epoch } => {
-            Ok(Welcome { qmgr, store, terms: terms.agree(theirs)?, committed, epoch })
-        }
-        _ => Err(ChannelError::Protocol("it did not answer the greeting")),
-    }
+    gathered_since: Instant,
 }
 
 impl<'a, S: ChannelSession> Sender<'a, S> {
@@ -95,40 +43,49 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         definition: &'a Object,
         status: &'a StatusCell,
     ) -> Result<Self, ChannelError> {
-        let target = Target::queue(definition.named(Attr::XMITQ));
-        let xmitq = session.open(target, OpenOptions::INPUT_EXCLUSIVE | OpenOptions::BROWSE).await?.handle;
+        let source = (definition.named(Attr::XMITQ), session.qmgr().object_name());
+        let options = OpenOptions::INPUT_EXCLUSIVE | OpenOptions::BROWSE;
+        let xmitq = session.open(Target::queue(source.0), options).await?.handle;
         Ok(Self {
             session,
             definition,
             status,
             channel: definition.object_name(),
             xmitq,
-            terms: Terms::default(),
+            packer: Packer { source, ..Packer::default() },
             confirmed: Progress::default(),
-            in_doubt: VecDeque::new(),
-            in_doubt_bytes: 0,
+            window: Window::default(),
             gathered: Vec::new(),
             gathered_bytes: 0,
-            batch_due: Instant::now(),
+            gathered_since: Instant::now(),
         })
+    }
+
+    /// Greets the receiver at the other end of a connection that this end made.
+    pub async fn call<T: Transport>(&self, transport: T) -> Result<Agreed<T>, ChannelError> {
+        Hello::new(self.session, self.definition, Wish::Send).call(transport).await
+    }
+
+    /// Answers a requester that has been admitted under the name that it gave.
+    pub async fn answer<T: Transport>(&self, requester: Caller<T>) -> Result<Agreed<T>, ChannelError> {
+        requester.offer(Hello::new(self.session, self.definition, Wish::Send)).await
     }
 
     /// Returns `Ok` when stopped, or after DISCINT with nothing to send.
     pub async fn run(
         mut self,
-        transport: impl Transport,
+        Agreed { welcome, mut inbox, writer }: Agreed<impl Transport>,
         stop: &CancellationToken,
     ) -> Result<(), ChannelError> {
-        let (mut inbox, mut writer) = link::split(transport, Codec::default());
-        let greeting = greet(self.session, self.definition, (&mut inbox, &mut writer), false);
-        let Some(welcome) = stop.run_until_cancelled(greeting).await.transpose()? else { return Ok(()) };
-        self.terms = welcome.terms;
+        self.packer.terms = welcome.terms;
+        self.packer.form =
+            self.definition.is(Attr::CONVERT, "YES").then(|| Form::NATIVE.with_ccsid(welcome.ccsid));
         self.session.set_partner(welcome.qmgr);
         self.status.lock().partner = welcome.qmgr;
-        inbox.apply(&self.terms);
-        link::converse(writer, self.terms, self.status, |outbox| async move {
+        inbox.apply(&welcome.terms);
+        link::converse(writer, welcome.terms, self.status, |outbox| async move {
             self.settle(&welcome).await?;
-            outbox.send_after(None, vec![Frame::Begin(self.confirmed)]);
+            outbox.send(Frame::Begin(self.confirmed));
             self.transfer(&mut inbox, &outbox, stop).await
         })
         .await
@@ -139,50 +96,17 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         let delivered = match resync::delivered(&state, in_doubt, welcome.store, welcome.committed) {
             Ok(delivered) => delivered,
             Err(unsettled) => {
-                return Err(self.explain(unsettled, in_doubt, state.confirmed, welcome.committed).await);
+                let ids = self.session.ids_in_doubt(self.channel, NAMED_MESSAGES_MAX).await;
+                let text = unsettled.explain(state.confirmed, welcome, (in_doubt, &ids));
+                return Err(ChannelError::NeedsOperator(text));
             }
         };
         let next = resync::next_state(&state, welcome.store, welcome.committed, welcome.epoch);
         self.confirmed = next.confirmed;
         self.session.settle(self.channel, delivered, next);
         let mut status = self.status.lock();
-        (status.state, status.terms, status.committed, status.in_flight) =
-            (State::Running, Some(self.terms), self.confirmed, 0);
+        (status.state, status.terms, status.partner_pause) = (State::Running, Some(welcome.terms), None);
         Ok(())
-    }
-
-    async fn explain(
-        &mut self,
-        unsettled: Unsettled,
-        in_doubt: u64,
-        ours: Progress,
-        theirs: Progress,
-    ) -> ChannelError {
-        let number = |count| Progress { count, ..ours }.sequence_number(self.terms.sequence_wrap);
-        let mut text = match unsettled {
-            Unsettled::PartnerChanged => {
-                "the partner is not the queue manager that the messages in doubt were sent to.".into()
-            }
-            Unsettled::ReceiverWentBack(count) => format!(
-                "the partner has gone back in time, as after a restore. It lacks {count} messages that it had \
-                 confirmed, with sequence numbers {} to {}.",
-                number(theirs.count + 1),
-                number(ours.count)
-            ),
-            Unsettled::SenderWentBack => format!(
-                "this queue manager has gone back in time, as after a restore. The partner already has sequence \
-                 numbers {} to {}, which may be on the transmission queue again.",
-                number(ours.count + 1),
-                number(theirs.count)
-            ),
-        };
-        if in_doubt > 0 {
-            let ids = self.session.ids_in_doubt(self.channel, NAMED_MESSAGES_MAX).await;
-            text += &format!(
-                " {in_doubt} messages are in doubt, starting with MsgIds {ids:?}: settle them with RESOLVE CHANNEL."
-            );
-        }
-        ChannelError::NeedsOperator(text + " RESET CHANNEL and START CHANNEL then carry on.")
     }
 
     async fn transfer(
@@ -195,41 +119,35 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
             0 => Duration::MAX,
             seconds => Duration::from_secs(seconds as u64),
         };
-        let mut idle_due = deadline(idle_max);
-        let mut may_have_more = true;
+        let (mut idle_due, mut may_have_more) = (deadline(idle_max), true);
         loop {
-            let room = self.room();
+            let (room, is_idle) = (self.room(), self.gathered.is_empty() && self.window.is_empty());
             tokio::select! {
                 biased;
-                () = stop.cancelled() => return self.drain(inbox).await,
-                frame = inbox.next(self.status) => self.take_confirmation(frame?)?,
+                () = stop.cancelled() => return self.drain(inbox, outbox).await,
+                frame = inbox.next(self.status) => self.hear(frame?)?,
                 () = std::future::ready(()), if may_have_more && room > 0 => may_have_more = self.gather(room).await?,
                 () = self.session.arrival(self.xmitq), if !may_have_more && room > 0 => may_have_more = true,
-                () = sleep_until(self.batch_due), if !self.gathered.is_empty() => {}
-                () = sleep_until(idle_due), if self.gathered.is_empty() && self.in_doubt.is_empty() => return Ok(()),
-            }
-            if !self.gathered.is_empty() {
-                idle_due = deadline(idle_max);
-                if self.is_batch_full()
-                    || !may_have_more && Instant::now() >= self.batch_due
-                    || self.room() == 0
-                {
-                    self.send_gathered(outbox);
+                () = sleep_until(self.gathered_since + millis(self.definition, Attr::BATCHINT)), if !self.gathered.is_empty() => {}
+                () = sleep_until(idle_due), if is_idle => {
+                    outbox.send(Frame::Idle);
+                    return Ok(());
                 }
+            }
+            if !is_idle {
+                idle_due = deadline(idle_max);
+            }
+            if self.is_batch_due(may_have_more) {
+                let Some(checked) = stop.run_until_cancelled(self.check_partner(inbox, outbox)).await else {
+                    return Ok(());
+                };
+                checked.map(|()| self.send_gathered(outbox))?;
             }
         }
     }
 
-    /// How many messages may be got now. Whole batches are preferred to a full window.
     fn room(&self) -> usize {
-        let batch_size = self.terms.batch_size as usize;
-        let free = WINDOW_MESSAGES.max(2 * batch_size).saturating_sub(self.in_doubt.len());
-        let batches = free.min(PREPARE_MESSAGES.max(batch_size)) / batch_size;
-        if self.in_doubt_bytes >= WINDOW_BYTES {
-            0
-        } else {
-            (batches * batch_size).saturating_sub(self.gathered.len())
-        }
+        self.window.room(self.packer.terms.batch_size as usize).saturating_sub(self.gathered.len())
     }
 
     fn batch_bytes_max(&self) -> usize {
@@ -239,9 +157,17 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         }
     }
 
-    fn is_batch_full(&self) -> bool {
-        self.gathered.len() >= self.terms.batch_size as usize
-            || self.gathered_bytes >= self.batch_bytes_max().min(WINDOW_BYTES)
+    /// A fast message does not wait for BATCHINT.
+    fn is_batch_due(&self, may_have_more: bool) -> bool {
+        let has_waited = || {
+            self.gathered_since.elapsed() >= millis(self.definition, Attr::BATCHINT)
+                || self.gathered.iter().flatten().any(|parcel| parcel.is_fast)
+        };
+        !self.gathered.is_empty()
+            && (self.gathered.len() >= self.packer.terms.batch_size as usize
+                || self.gathered_bytes >= self.batch_bytes_max().min(WINDOW_BYTES)
+                || self.room() == 0
+                || !may_have_more && has_waited())
     }
 
     /// Returns whether the queue had anything.
@@ -252,103 +178,150 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
             ..GetRequest::new(GetOptions::SYNCPOINT)
         };
         request.options.set(GetOptions::NO_PROPERTIES, self.definition.is(Attr::PROPCTL, "NONE"));
-        let got = match self.session.get_many(self.xmitq, request).await {
+        let (messages, origins) = match self.session.take(self.xmitq, request).await {
             Err(error) if error.reason == Reason::NO_MSG_AVAILABLE => return Ok(false),
-            got => got?,
+            taken => taken?,
         };
+        let (packer, start) = (self.packer, Instant::now());
         if self.gathered.is_empty() {
-            self.batch_due =
-                Instant::now() + Duration::from_millis(self.definition.number(Attr::BATCHINT) as u64);
+            self.gathered_since = start;
         }
-        for got in got {
-            self.gathered_bytes += got.message.body.len();
-            let sendable = self.sendable(got.message)?;
-            self.gathered.push(sendable);
+        let pack_all = move || messages.into_iter().map(|message| packer.pack(message)).collect::<Vec<_>>();
+        let packed = aside(packer.is_quick(), pack_all).await?;
+        self.status.lock().note_compression(packed.iter().flatten(), start.elapsed());
+        for (packed, origin) in packed.into_iter().zip(origins) {
+            let parcel = match packed {
+                Ok(mut parcel) => {
+                    parcel.passage.is_relayed = S::is_a_partners(&origin);
+                    Some(parcel)
+                }
+                Err(refused) => self.set_aside(&refused, origin).map(|()| None)?,
+            };
+            self.gathered_bytes += parcel.as_ref().map_or(0, Parcel::length);
+            self.gathered.push(parcel);
         }
         Ok(true)
     }
 
-    /// Sets aside, at this end, a message that cannot cross.
-    fn sendable(&mut self, outer: Message) -> Result<Option<Addressed>, ChannelError> {
-        let (addressed, why) = match Addressed::from_transmission(&outer) {
-            Some(addressed) if outer.body.len() <= self.terms.message_bytes_max as usize => {
-                return Ok(Some(addressed));
+    fn set_aside(&mut self, refused: &Refused, origin: S::Origin) -> Result<(), ChannelError> {
+        let Refused { addressed, why, failed_conversion } = refused;
+        if *failed_conversion {
+            self.session.tell_unconverted(self.channel, addressed.message.descriptor.format, why.reason);
+        }
+        self.status.lock().last_error = why.to_string();
+        Ok(crate::session::set_aside(
+            self.session,
+            self.definition,
+            &self.packer.terms,
+            (addressed, origin),
+            why,
+        )?)
+    }
+
+    /// BATCHHB: a partner that has been quiet that long must answer before more goes in doubt.
+    async fn check_partner(
+        &mut self,
+        inbox: &mut Inbox<impl Transport>,
+        outbox: &Outbox,
+    ) -> Result<(), ChannelError> {
+        let limit = millis(self.definition, Attr::BATCHHB);
+        if limit.is_zero() || inbox.quiet_for() < limit {
+            return Ok(());
+        }
+        outbox.send(Frame::Echo(Default::default()));
+        loop {
+            // The question travels behind the batches in flight, which may rightly take long.
+            let patience = if self.window.is_empty() { limit } else { Duration::MAX };
+            let frame = timeout(patience, inbox.next(self.status)).await;
+            match frame.map_err(|_| ChannelError::Unanswered(limit.as_millis()))?? {
+                Frame::Echo(_) => return Ok(()),
+                frame => self.hear(frame)?,
             }
-            Some(addressed) => {
-                (addressed, Reason::MSG_TOO_BIG_FOR_CHANNEL.because("it is over the channel's MAXMSGL"))
-            }
-            None => {
-                let (queue, qmgr) = (self.definition.named(Attr::XMITQ), self.session.qmgr().object_name());
-                (
-                    Addressed { queue, qmgr, message: outer },
-                    Reason(feedback::XMIT_Q_MSG_ERROR).because("it has no valid MQXQH"),
-                )
-            }
-        };
-        crate::session::set_aside(self.session, self.definition, &self.terms, &addressed, &why)?;
-        Ok(None)
+        }
     }
 
     fn send_gathered(&mut self, outbox: &Outbox) {
         let gathered = std::mem::take(&mut self.gathered);
         self.gathered_bytes = 0;
-        let set_aside: Vec<usize> = (0..gathered.len()).filter(|&index| gathered[index].is_none()).collect();
-        let now = Instant::now();
-        let synced = self.session.prepare(self.channel, &set_aside);
-        let (total, bytes_max) = (gathered.len() - set_aside.len(), self.batch_bytes_max());
-        let (mut frames, mut batches, mut batch_length, mut batch_bytes) =
-            (Vec::with_capacity(total), 0, 0, 0);
-        for addressed in gathered.into_iter().flatten() {
-            let bytes = addressed.message.body.len();
-            self.in_doubt.push_back((bytes, now));
-            self.in_doubt_bytes += bytes;
-            (batch_length, batch_bytes) = (batch_length + 1, batch_bytes + bytes);
-            let ends_batch = batch_length == self.terms.batch_size
-                || batch_bytes >= bytes_max
+        let commits_now = |&index: &usize| gathered[index].as_ref().is_none_or(|parcel| parcel.is_fast);
+        let committed: Vec<usize> = (0..gathered.len()).filter(commits_now).collect();
+        let (total, bytes_max) = (gathered.iter().flatten().count(), self.batch_bytes_max());
+        let empty =
+            Batch { messages: 0, in_doubt: 0, bytes: 0, begun: self.gathered_since, sent: Instant::now() };
+        let (mut frames, mut lengths_in_doubt, mut batch) = (Vec::with_capacity(total), Vec::new(), empty);
+        for parcel in gathered.into_iter().flatten() {
+            batch.messages += 1;
+            batch.in_doubt += u32::from(!parcel.is_fast);
+            batch.bytes += parcel.length();
+            let ends_batch = batch.messages == self.packer.terms.batch_size
+                || batch.bytes >= bytes_max
                 || frames.len() + 1 == total;
             if ends_batch {
-                self.status.lock().batch_size.add(batch_length.into());
-                self.session.count_batch(
-                    batch_length.into(),
-                    batch_bytes as u64,
-                    batch_length == self.terms.batch_size,
-                );
-                (batches, batch_length, batch_bytes) = (batches + 1, 0, 0);
+                lengths_in_doubt.extend((batch.in_doubt > 0).then_some(batch.in_doubt));
+                self.window.push(std::mem::replace(&mut batch, empty));
             }
-            frames.push(Frame::Message { addressed, ends_batch });
+            frames.push(Frame::Message { parcel, ends_batch });
         }
-        outbox.send_after(Some(synced), frames);
-        let mut status = self.status.lock();
-        status.batches += batches;
-        (status.in_flight, status.last_message) = (self.in_doubt.len() as u64, Some(Timestamp::now()));
+        let synced = self.session.prepare(self.channel, &committed, &lengths_in_doubt);
+        outbox.send_after((!lengths_in_doubt.is_empty()).then_some(synced), frames);
+        self.status.lock().last_message = Some(Timestamp::now());
     }
 
-    fn take_confirmation(&mut self, frame: Frame) -> Result<(), ChannelError> {
-        let count = match frame {
-            Frame::Committed(total) => {
-                total.checked_sub(self.confirmed.count).filter(|&count| count <= self.in_doubt.len() as u64)
+    fn hear(&mut self, frame: Frame) -> Result<(), ChannelError> {
+        match frame {
+            Frame::Committed { count, fast } => self.confirm(count, fast),
+            Frame::Paused(cause) => {
+                self.status.lock().partner_pause = Some(quoted(&cause));
+                Ok(())
             }
-            Frame::Close(_) => return Err(ChannelError::Refused("it is stopping".into())),
-            _ => None,
-        };
-        let count = count.ok_or(ChannelError::Protocol("it confirmed messages that were not sent"))?;
-        self.session.confirm(self.channel, count);
-        let sent = self.in_doubt.front().map(|&(_, sent)| sent);
-        self.in_doubt_bytes -= self.in_doubt.drain(..count as usize).map(|(bytes, _)| bytes).sum::<usize>();
-        self.confirmed = self.confirmed.after(count);
+            Frame::Close(_) => Err(ChannelError::PartnerStopped),
+            _ => Err(ChannelError::Protocol("it sent something other than a confirmation")),
+        }
+    }
+
+    fn confirm(&mut self, total: u64, fast: u32) -> Result<(), ChannelError> {
+        let unsent = || ChannelError::Protocol("it confirmed messages that were not sent");
+        let count = total.checked_sub(self.confirmed.count).ok_or_else(unsent)?;
+        let batches = self.window.confirm(count as usize, fast as usize).ok_or_else(unsent)?;
+        if count > 0 {
+            self.session.confirm(self.channel, count);
+            self.confirmed = self.confirmed.after(count);
+        }
+        for Batch { messages, bytes, .. } in &batches {
+            self.session.count_batch(
+                (*messages).into(),
+                *bytes as u64,
+                *messages == self.packer.terms.batch_size,
+            );
+        }
         let mut status = self.status.lock();
-        sent.into_iter().for_each(|sent| status.network_time.add(sent.elapsed().as_micros() as i64));
-        status.messages += count;
-        (status.committed, status.in_flight) = (self.confirmed, self.in_doubt.len() as u64);
+        for batch in batches {
+            status.network_time.add(batch.sent.elapsed().as_micros() as i64);
+            status.note_batch(batch.messages, batch.begun);
+        }
+        status.messages += count + u64::from(fast);
+        status.partner_pause = None;
         Ok(())
     }
 
-    async fn drain(&mut self, inbox: &mut Inbox<impl Transport>) -> Result<(), ChannelError> {
-        let due = deadline(DRAIN_TIME_MAX);
-        while !self.in_doubt.is_empty()
+    /// Finishes the batches that have been begun.
+    async fn drain(
+        &mut self,
+        inbox: &mut Inbox<impl Transport>,
+        outbox: &Outbox,
+    ) -> Result<(), ChannelError> {
+        if !self.gathered.is_empty() {
+            self.send_gathered(outbox);
+        }
+        // A paused receiver goes on saying so, and that must not keep this end waiting.
+        let mut due = deadline(DRAIN_TIME_MAX);
+        while !self.window.is_empty()
             && let Ok(frame) = tokio::time::timeout_at(due, inbox.next(self.status)).await
         {
-            self.take_confirmation(frame?)?;
+            self.hear(frame?)?;
+            if self.status.lock().partner_pause.is_none() {
+                due = deadline(DRAIN_TIME_MAX);
+            }
         }
         Ok(())
     }

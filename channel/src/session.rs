@@ -5,8 +5,8 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use weir_objects::{Attr, Object};
 use weir_types::headers::Addressed;
-use weir_types::sequence::{Progress, SenderKey, SenderState, StoreId};
-use weir_types::{Handle, Id, MqError, MqResult, Name, Session};
+use weir_types::sequence::{Passage, Progress, SenderKey, SenderState, StoreId};
+use weir_types::{Call, GetRequest, Handle, Id, Message, MqError, MqResult, Name, Reason, Session, Text};
 
 use crate::terms::Terms;
 
@@ -15,14 +15,40 @@ pub type Synced = BoxFuture<'static, ()>;
 
 #[expect(async_fn_in_trait, reason = "as for Session")]
 pub trait ChannelSession: Session {
+    /// Who really put a message.
+    type Origin;
+
     fn store_id(&self) -> StoreId;
     fn qmgr(&self) -> Arc<Object>;
 
     /// Waits until a get would find a message or fail. Dropping it loses nothing.
     async fn arrival(&mut self, handle: Handle);
+    /// A get, which also gives each message's origin.
+    async fn take(
+        &mut self,
+        handle: Handle,
+        request: GetRequest,
+    ) -> MqResult<(Vec<Message>, Vec<Self::Origin>)>;
 
-    /// In the unit of work: reports the message, and dead-letters or discards it.
-    fn set_aside(&mut self, addressed: &Addressed, why: &MqError, use_dlq: bool) -> MqResult<()>;
+    /// Whether that origin is another queue manager, and has no more than a partner's reach.
+    fn is_a_partners(origin: &Self::Origin) -> bool;
+
+    async fn put_arrived(&mut self, put: Call, passage: Passage) -> MqResult<()>;
+    /// Waits until the last put that failed may succeed. It may return early, or never.
+    async fn room(&mut self);
+    /// The origin of what it puts.
+    fn origin_as(&self, alternate_user: Option<&str>, passage: Passage) -> Self::Origin;
+
+    /// In the unit of work, and with its origin's authority: reports the message, and dead-letters or discards it.
+    fn set_aside(
+        &mut self,
+        addressed: &Addressed,
+        origin: Self::Origin,
+        why: &MqError,
+        use_dlq: bool,
+    ) -> MqResult<()>;
+    /// Raises the event.
+    fn tell_unconverted(&mut self, channel: Name, format: Text<8>, reason: Reason);
     fn count_discard(&mut self);
     /// For the channel's statistics.
     fn set_partner(&mut self, partner: Name);
@@ -35,8 +61,8 @@ pub trait ChannelSession: Session {
     async fn ids_in_doubt(&mut self, channel: Name, count_max: usize) -> Vec<Id>;
     /// Removes the first `delivered` messages in doubt, and returns the rest to their queue.
     fn settle(&mut self, channel: Name, delivered: u64, next: SenderState);
-    /// Puts the unit's gets in doubt, apart from those at the `set_aside` indexes, which commit.
-    fn prepare(&mut self, channel: Name, set_aside: &[usize]) -> Synced;
+    /// Puts the unit's gets in doubt as batches of these lengths, apart from those at the `committed` indexes.
+    fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Synced;
     /// Removes the first `count` messages in doubt.
     fn confirm(&mut self, channel: Name, count: u64);
 
@@ -47,15 +73,15 @@ pub trait ChannelSession: Session {
 }
 
 /// Deals with a message that cannot go on. An error means that it must stay where it is.
-pub(crate) fn set_aside(
-    session: &mut impl ChannelSession,
+pub(crate) fn set_aside<S: ChannelSession>(
+    session: &mut S,
     definition: &Object,
     terms: &Terms,
-    addressed: &Addressed,
+    (addressed, origin): (&Addressed, S::Origin),
     why: &MqError,
 ) -> MqResult<()> {
     let descriptor = &addressed.message.descriptor;
-    match session.set_aside(addressed, why, definition.is(Attr::USEDLQ, "YES")) {
+    match session.set_aside(addressed, origin, why, definition.is(Attr::USEDLQ, "YES")) {
         Ok(()) => {}
         Err(_) if terms.is_fast && !descriptor.is_persistent() => session.count_discard(),
         Err(error) => {

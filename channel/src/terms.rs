@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use weir_objects::{Attr, Object};
 
 use crate::ChannelError;
+use crate::compression::Compression;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
@@ -13,8 +14,10 @@ pub struct Terms {
     pub heartbeat_seconds: u32,
     pub message_bytes_max: u32,
     pub sequence_wrap: u32,
-    /// NPMSPEED(FAST): a non-persistent message that cannot be kept is dropped.
+    /// NPMSPEED(FAST): a non-persistent message moves outside its batch, and is dropped if it cannot be kept.
     pub is_fast: bool,
+    /// The receiver chooses it from the sender's list.
+    pub compression: Compression,
 }
 
 impl Terms {
@@ -27,6 +30,7 @@ impl Terms {
             message_bytes_max: message_bytes_max.unwrap_or(qmgr.number(Attr::MAXMSGL)) as u32,
             sequence_wrap: channel.number(Attr::SEQWRAP) as u32,
             is_fast: channel.is(Attr::NPMSPEED, "FAST"),
+            compression: Compression::None,
         }
     }
 
@@ -44,6 +48,7 @@ impl Terms {
             message_bytes_max: self.message_bytes_max.min(other.message_bytes_max),
             sequence_wrap: self.sequence_wrap,
             is_fast: self.is_fast && other.is_fast,
+            compression: Compression::None,
         })
     }
 
@@ -53,4 +58,8 @@ impl Terms {
             seconds => Duration::from_secs(seconds.into()),
         }
     }
+}
+
+pub(crate) fn millis(definition: &Object, attr: Attr) -> Duration {
+    Duration::from_millis(definition.number(attr) as u64)
 }

@@ -9,6 +9,7 @@ use weir_client::{Connector, Name};
 use weir_objects::MessageId;
 
 use crate::admin::Admin;
+use crate::explain_channel::{Channel, Route};
 use crate::explain_trigger::Trigger;
 use crate::remote::Reaching;
 
@@ -20,6 +21,10 @@ pub enum Explain {
     Access(Reaching<Access>),
     /// Check each condition for a queue to trigger, and show how its last programs ended
     Trigger(Reaching<Trigger>),
+    /// Say why a message channel is not moving messages
+    Channel(Reaching<Channel>),
+    /// Show each step from a queue's name to the queue or channel that takes its messages
+    Route(Reaching<Route>),
 }
 
 #[derive(Args)]
@@ -59,6 +64,8 @@ impl Explain {
         match self {
             Self::Access(access) => access.run(Access::run),
             Self::Trigger(trigger) => trigger.run(Trigger::run),
+            Self::Channel(channel) => channel.run(Channel::run),
+            Self::Route(route) => route.run(Route::run),
         }
     }
 }
@@ -78,15 +85,20 @@ impl Access {
             proof,
             queue: self.queue,
         };
-        let reply = Admin::connect(connector, &self.qmgr)?.send([Order::Explain(question)])?.remove(0);
-        for notice in &reply.notices {
-            writeln!(
-                io::stdout(),
-                "{:4}{}",
-                if notice.id == MessageId::CheckPassed { "ok" } else { "NO" },
-                notice.detail
-            )?;
-        }
-        Ok(if reply.failure().is_some() { SOME_REFUSED } else { 0 })
+        ask(connector, &self.qmgr, Order::Explain(question))
     }
+}
+
+/// Prints each check and whether it passed, and returns the exit code.
+pub fn ask(connector: &Connector, qmgr: &str, order: Order) -> anyhow::Result<u8> {
+    let reply = Admin::connect(connector, qmgr)?.send([order])?.remove(0);
+    for notice in &reply.notices {
+        writeln!(
+            io::stdout(),
+            "{:4}{}",
+            if notice.id == MessageId::CheckPassed { "ok" } else { "NO" },
+            notice.detail
+        )?;
+    }
+    Ok(if reply.failure().is_some() { SOME_REFUSED } else { 0 })
 }

@@ -9,6 +9,7 @@ mod env;
 mod events;
 mod exec;
 mod explain;
+mod explain_channel;
 mod explain_trigger;
 mod ibm;
 mod lifecycle;

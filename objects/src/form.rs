@@ -107,7 +107,7 @@ pub static FORMS: &[Form] = &[
     form(Stop, Class::Channel, 29, Exact, &[IgnoreState, Mode, StopState, ConnectionName, Partner]),
     form(Ping, Class::Channel, 26, Exact, &[DataLength]),
     form(Reset, Class::Channel, 27, Exact, &[SequenceNumber]),
-    form(Resolve, Class::Channel, 39, Exact, &[Resolution]),
+    form(Resolve, Class::Channel, 39, Exact, &[Resolution, LastSequenceNumber]),
     form(Display, Class::ChStatus, 42, Generic, &[All, Current, Saved, Monitor]).narrowed_by(&[
         Attr::CONNAME,
         Attr::XMITQ,

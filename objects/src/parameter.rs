@@ -54,6 +54,7 @@ parameters! {
     Force: "FORCE", 1005, Flag;
     Group: "GROUP", 3066, Texts(1024);
     IgnoreState: "IGNSTATE", 1423, choice(IGNORE_STATE);
+    LastSequenceNumber: "LSTSEQNO", 1529, number(0, 999_999_999);
     Like: "LIKE", 0, Text(10240);
     Log: "LOG", 0, Flag;
     Match: "MATCH", 1637, choice(RULE_MATCH);

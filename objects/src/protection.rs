@@ -7,7 +7,7 @@ impl Object {
     /// Why a channel with this definition can never be started, if it cannot.
     pub fn unable_to_start(&self) -> Option<Notice> {
         match self.kind() {
-            kind @ (Kind::Rqstr | Kind::Clntconn | Kind::Clussdr | Kind::Amqp) => {
+            kind @ (Kind::Clntconn | Kind::Clussdr | Kind::Amqp) => {
                 Some(MessageId::Unsupported.with(format!("A {kind} channel cannot be started.")))
             }
             _ => None,

@@ -1,5 +1,7 @@
 //! The checks that a caller meets, in order. They do no I/O, so `weir explain` runs the same ones.
 
+mod partners;
+
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -305,23 +307,6 @@ impl<'a> Admission<'a> {
             }
             None => Ok(user.into()),
         }
-    }
-
-    /// A sender that says it is `qmgr`. Gives its MCAUSER, if it has one.
-    pub fn sender(&mut self, arrival: &Arrival, qmgr: Name, is_spoken_for: bool) -> Checked<Option<String>> {
-        let channel = self.channel(arrival, &[Kind::Rcvr, Kind::Rqstr])?;
-        let peer = arrival.peer().expect("a message channel's TLS is mutual");
-        let is_believed = peer.voucher == Voucher::Pki && !is_spoken_for && !qmgr.is_blank();
-        if !is_believed && peer.qmgr() != Some(qmgr) {
-            return refuse(
-                Ground::Tls,
-                format!("the certificate of {} is not that of queue manager {qmgr}", peer.subject),
-            );
-        }
-        let rule = self.mapping(arrival, Claim::Qmgr(qmgr.as_str()))?;
-        Ok(Some(mapped_user(rule).unwrap_or(channel.text(Attr::MCAUSER)))
-            .filter(|user| !user.is_empty())
-            .map(Into::into))
     }
 
     fn password_user<'p>(&mut self, password: &'p Password) -> Checked<Option<&'p str>> {

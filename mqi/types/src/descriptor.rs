@@ -170,6 +170,7 @@ pub mod feedback {
     pub const TM_ERROR: i32 = 266;
     pub const APPL_TYPE_ERROR: i32 = 267;
     pub const XMIT_Q_MSG_ERROR: i32 = 271;
+    pub const MAX_ACTIVITIES: i32 = 282;
 }
 
 pub mod format {

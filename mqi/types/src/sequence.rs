@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Name;
+use crate::{Descriptor, Name, Text};
 
 /// Chosen at random when a queue manager is created, so a namesake is never taken for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub struct SenderState {
     pub confirmed: Progress,
     /// Set by RESET CHANNEL: take the partner's word, and go on from this sequence number.
     pub reset_to: Option<u32>,
+    /// Since it was started or last moved a message, so that a restart gives it no more.
+    pub retries_used: u32,
 }
 
 /// One receiver definition serves many senders, each with its own progress.
@@ -48,4 +50,22 @@ pub struct SenderKey {
     pub channel: Name,
     pub qmgr: Name,
     pub store: StoreId,
+}
+
+/// How a message has come to a receiver.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Passage {
+    /// The channels that it has crossed, this one included.
+    pub hops: u8,
+    /// The sender had it from a partner that has no user there, so no MCAUSER may give it more reach.
+    pub is_relayed: bool,
+}
+
+/// The ApplOriginData of a message on a transmission queue, which counts the channels that it has crossed.
+pub fn hops_field(hops: u8) -> Text<4> {
+    if hops == 0 { Text::BLANK } else { Text::new(&hops.to_string()) }
+}
+
+pub fn hops_of(outer: &Descriptor) -> u8 {
+    outer.origin_data.to_text().parse().unwrap_or(0)
 }

@@ -113,7 +113,11 @@ impl Record {
     pub fn to_fields(&self) -> Vec<Field> {
         let known = self.items().filter(|&(attr, _, value)| {
             let is_unused = attr.is_own(self.kind) && attr.default(self.kind) == Some(value);
-            !is_unused && !matches!(attr, Attr::LASTERR | Attr::DISCARDS | Attr::EXTCONN)
+            !is_unused
+                && !matches!(
+                    attr,
+                    Attr::LASTERR | Attr::DOUBTSEQ | Attr::BATCHTIM | Attr::DISCARDS | Attr::EXTCONN
+                )
         });
         known.map(|(attr, row, value)| (row.selector, to_data(Some(attr), row.syntax, value))).collect()
     }

@@ -121,7 +121,7 @@ impl Rehearsal {
 }
 
 fn unreachable_address(command: &Command) -> Option<Notice> {
-    let kind = command.kind.filter(|kind| kind.is_sender())?;
+    let kind = command.kind.filter(|kind| kind.is_sender() || *kind == Kind::Rqstr)?;
     let sender = command.applied_to(Object::new(kind, &command.name));
     let fault = match sender.text(Attr::CONNAME) {
         _ if !sender.is(Attr::TRPTYPE, "TCP") => Some("Weir has only TRPTYPE(TCP)".into()),

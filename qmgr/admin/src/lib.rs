@@ -65,6 +65,16 @@ pub trait Surroundings {
 
     /// Why the channel could not run with the keys that there are, if it could not.
     fn channel_fault(&self, channel: &Object) -> Option<String>;
+
+    /// It may ping a channel's partner.
+    fn explain(&self, question: ChannelQuestion) -> Vec<Notice>;
+}
+
+/// What keeps messages from moving.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum ChannelQuestion {
+    Channel(Name),
+    Route { queue: Name, qmgr: Name },
 }
 
 /// What a connection sends to administer.
@@ -72,6 +82,7 @@ pub trait Surroundings {
 pub enum Order {
     Run(Command),
     Apply(Apply),
+    ExplainChannel(ChannelQuestion),
     Explain(AccessQuestion),
     ExplainTrigger(Name),
     NoteProgram(ProgramNote),
@@ -85,6 +96,9 @@ impl Order {
             Self::NoteProgram(note) => host.engine(|engine| triggers::note(engine, note, &issuer.origin)),
             _ if !host.engine(|engine| engine.is_administrator(&issuer.origin)) => {
                 authority::for_administrators(&issuer.origin, "This concerns the whole queue manager").into()
+            }
+            Self::ExplainChannel(question) => {
+                Reply { notices: host.surroundings().explain(*question), records: Vec::new() }
             }
             Self::Explain(question) => question.answer(host),
             Self::ExplainTrigger(queue) => {

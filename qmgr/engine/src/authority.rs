@@ -52,7 +52,7 @@ impl Engine {
         match origin {
             Origin::Qmgr => true,
             Origin::User(user) => self.directory.account(user).is_administrator,
-            Origin::Partner(_) => false,
+            Origin::Partner(_) | Origin::Relayed(..) => false,
         }
     }
 
@@ -88,6 +88,7 @@ impl Engine {
         let user = match origin {
             Origin::Qmgr => return Ok(()),
             Origin::User(user) => user,
+            Origin::Relayed(partner, _) => return Err(relayed_refusal(*partner, "has no user here")),
             Origin::Partner(partner) => {
                 return Err(refusal(format!(
                     "queue manager {partner} has no user here: give its receiver an MCAUSER"
@@ -129,6 +130,10 @@ impl Engine {
         match origin {
             Origin::Partner(_) if needed.contains(Authorities::PUT) => self.check_reach(origin, route),
             Origin::Partner(_) | Origin::Qmgr => Ok(()),
+            Origin::Relayed(_, user) => {
+                self.check_reach(origin, route)?;
+                self.check_route_authority(&Origin::User(Arc::clone(user)), route, needed)
+            }
             Origin::User(_) => {
                 let named = self.queue(route.first()).settings.name;
                 self.check_authority(origin, (ObjectType::Queue, named.as_str()), needed)?;
@@ -168,7 +173,7 @@ impl Engine {
 
     /// Keeps a partner from the queues that make this queue manager act, or the next one.
     pub(crate) fn check_reach(&self, origin: &Origin, route: &Route) -> MqResult<()> {
-        let Origin::Partner(partner) = origin else { return Ok(()) };
+        let (Origin::Partner(partner) | Origin::Relayed(partner, _)) = origin else { return Ok(()) };
         let settings = &self.queue(route.target()).settings;
         let is_system = |name: &Name| name.as_str().starts_with("SYSTEM.");
         let name = route.remote.map(|(queue, _)| queue).filter(is_system).unwrap_or(settings.name);
@@ -183,6 +188,9 @@ impl Engine {
         } else {
             return Ok(());
         };
+        if let Origin::Relayed(..) = origin {
+            return Err(relayed_refusal(*partner, &format!("may not be put to {name}, which is {what}")));
+        }
         Err(refusal(format!(
             "queue manager {partner} may not put to {name}, which is {what}. \
              To allow it, give its receiver an MCAUSER with PUT and SETALL there"
@@ -242,4 +250,11 @@ impl Engine {
 
 fn refusal(cause: String) -> MqError {
     Reason::NOT_AUTHORIZED.because(cause)
+}
+
+fn relayed_refusal(partner: Name, fault: &str) -> MqError {
+    refusal(format!(
+        "a message that {partner} forwarded for another queue manager {fault}. \
+         To allow it, give the receiver at {partner} an MCAUSER"
+    ))
 }

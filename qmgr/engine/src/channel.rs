@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::{io, mem};
 
-use weir_objects::{Attr, Class, Key, Kind, Object};
+use weir_objects::{Attr, Class, Key, Kind, Object, Value};
 use weir_types::sequence::{Progress, SenderKey, SenderState};
 use weir_types::{MqResult, Name, Reason};
 
@@ -20,6 +20,7 @@ pub(crate) struct Sender {
     state: SenderState,
     /// In the order they were sent. A non-persistent message leaves a gap after a restart.
     in_doubt: VecDeque<Option<Held>>,
+    batch_ends: VecDeque<u64>,
     /// The record is written once for each batch of writes, however often it changed.
     changed: bool,
 }
@@ -57,16 +58,34 @@ impl Engine {
         in_doubt.flatten().map(|held| self.peek(held))
     }
 
-    /// Puts the connection's gets in doubt, apart from those at the `set_aside` indexes, which
-    /// commit now with the rest of its unit. None may be sent before `latest_ticket` is synced.
-    pub fn prepare(&mut self, id: ConnectionId, channel: Name, set_aside: &[usize]) {
+    /// The sequence numbers of each batch in doubt, as `first-last`.
+    pub fn batches_in_doubt(&self, channel: Name, wrap: u32) -> Value {
+        let Some(Sender { state, batch_ends, .. }) = self.senders.get(&channel) else {
+            return Value::Texts(Default::default());
+        };
+        let number = |count| Progress { count, ..state.confirmed }.sequence_number(wrap);
+        let starts = [&state.confirmed.count].into_iter().chain(batch_ends);
+        let range = |(start, &end): (&u64, &u64)| format!("{}-{}", number(start + 1), number(end));
+        Value::Texts(starts.zip(batch_ends).map(range).collect())
+    }
+
+    /// Puts the connection's gets in doubt as batches of these lengths, apart from those at the `committed`
+    /// indexes, which commit now with the rest of its unit. None may be sent before `latest_ticket` is synced.
+    pub fn prepare(&mut self, id: ConnectionId, channel: Name, committed: &[usize], batches: &[u32]) {
         let mut unit = mem::take(&mut self.connection_mut(id).unit);
-        let sender = self.change_sender(channel);
-        for (index, held) in mem::take(&mut unit.gets).into_iter().enumerate() {
-            if set_aside.binary_search(&index).is_ok() {
-                unit.gets.push(held);
-            } else {
-                sender.in_doubt.push_back(Some(held));
+        if !batches.is_empty() {
+            let sender = self.change_sender(channel);
+            let mut end = sender.state.confirmed.count + sender.in_doubt.len() as u64;
+            for &length in batches {
+                end += u64::from(length);
+                sender.batch_ends.push_back(end);
+            }
+            for (index, held) in mem::take(&mut unit.gets).into_iter().enumerate() {
+                if committed.binary_search(&index).is_ok() {
+                    unit.gets.push(held);
+                } else {
+                    sender.in_doubt.push_back(Some(held));
+                }
             }
         }
         self.commit_unit(unit, Ticket::default());
@@ -77,6 +96,7 @@ impl Engine {
     pub fn confirm(&mut self, channel: Name, count: u64) {
         let sender = self.change_sender(channel);
         sender.state.confirmed.count += count;
+        sender.batch_ends.retain(|&end| end > sender.state.confirmed.count);
         let gets = sender.in_doubt.drain(..count as usize).flatten().collect();
         self.commit_unit(Unit { gets, ..Unit::default() }, Ticket::default());
     }
@@ -86,6 +106,7 @@ impl Engine {
         self.confirm(channel, delivered);
         let sender = self.change_sender(channel);
         let gets = sender.in_doubt.drain(..).flatten().collect();
+        sender.batch_ends.clear();
         if let Some(next) = next {
             sender.state = next;
         }
@@ -95,6 +116,12 @@ impl Engine {
 
     pub fn reset_sender(&mut self, channel: Name, sequence_number: u32) {
         self.change_sender(channel).state.reset_to = Some(sequence_number);
+    }
+
+    pub fn set_retries_used(&mut self, channel: Name, used: u32) {
+        if self.sender_state(channel).retries_used != used {
+            self.change_sender(channel).state.retries_used = used;
+        }
     }
 
     fn change_sender(&mut self, channel: Name) -> &mut Sender {
@@ -115,6 +142,7 @@ impl Engine {
             let record = SenderRecord {
                 state: sender.state.clone(),
                 in_doubt: sender.in_doubt.iter().map(place).collect(),
+                batch_ends: sender.batch_ends.clone(),
             };
             self.journal.push(Write::Put(Record::Sender(channel, record)));
         }
@@ -128,7 +156,8 @@ impl Engine {
             .into_iter()
             .map(|place| place.map(&mut hold).transpose())
             .collect::<io::Result<_>>()?;
-        self.senders.insert(channel, Sender { state: record.state, in_doubt, changed: false });
+        let SenderRecord { state, batch_ends, .. } = record;
+        self.senders.insert(channel, Sender { state, in_doubt, batch_ends, changed: false });
         Ok(())
     }
 
@@ -157,6 +186,7 @@ impl Engine {
         let senders = self
             .senders
             .iter()
+            .filter(|(_, sender)| sender.state.partner.is_some() || sender.state.reset_to.is_some())
             .map(|(&name, sender)| (name, Name::BLANK, sender.state.confirmed, sender.in_doubt.len()));
         let receivers =
             self.receivers.iter().map(|(key, record)| (key.channel, key.qmgr, record.progress, 0));
@@ -165,7 +195,7 @@ impl Engine {
                 .object(&Key::new(Class::Channel, name.as_str()))
                 .filter(|channel| channel.get(Attr::SEQWRAP).is_some())?;
             let wrap = channel.number(Attr::SEQWRAP) as u32;
-            let status = channel
+            let mut status = channel
                 .as_status(Kind::ChStatus)
                 .with_word(Attr::CURRENT, "SAVED")
                 .with(Attr::RQMNAME, partner)
@@ -173,6 +203,9 @@ impl Engine {
                 .with(Attr::CURMSGS, in_doubt)
                 .with(Attr::LSTSEQNO, progress.sequence_number(wrap))
                 .with(Attr::CURSEQNO, progress.after(in_doubt as u64).sequence_number(wrap));
+            if in_doubt > 0 {
+                status.set(Attr::DOUBTSEQ, self.batches_in_doubt(name, wrap));
+            }
             Some(status)
         };
         senders.chain(receivers).filter_map(describe).collect()

@@ -11,7 +11,7 @@ use crate::entry::{Entry, Held};
 use crate::queue::PropertyControl;
 use crate::ready::token;
 use crate::search::Unjudged;
-use crate::{BodyId, Content, Engine, Position, QueueId};
+use crate::{BodyId, Content, Engine, Origin, Position, QueueId};
 
 #[derive(Default)]
 pub struct Fetched {
@@ -120,6 +120,10 @@ impl Fetch {
     /// The content without any data that it shares. Headers and properties are all in this part.
     pub(crate) fn head(&self) -> Option<&Content> {
         self.head.as_deref()
+    }
+
+    pub fn origin(&self) -> Option<Origin> {
+        Some(self.head()?.origin.clone())
     }
 
     pub fn descriptor(&self) -> Option<Descriptor> {

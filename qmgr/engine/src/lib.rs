@@ -4,6 +4,7 @@
 //! and leaves behind writes to make (`take_batch`) and connections to wake (`take_wakeups`).
 //! A commit takes effect for others only when `synced` says that its batch is on disk.
 
+mod arrivals;
 mod attributes;
 mod authority;
 mod bodies;
@@ -50,7 +51,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use weir_objects::{Key, Object};
 use weir_types::Name;
-use weir_types::sequence::{SenderKey, StoreId};
+use weir_types::sequence::{Passage, SenderKey, StoreId};
 
 pub use authority::{ADMINISTRATORS, Account, Directory};
 pub use clock::Now;
@@ -101,6 +102,10 @@ pub struct Engine {
     changed_senders: Vec<Name>,
     receivers: BTreeMap<SenderKey, ReceiverRecord>,
     intents: BTreeMap<Name, ChannelIntent>,
+    /// Receivers that are paused, and where each is trying to put.
+    room_waits: BTreeMap<ConnectionId, resolve::Route>,
+    /// Set while a receiver puts a message.
+    arriving: Passage,
 
     quiescing: bool,
     disk_full: bool,

@@ -136,6 +136,7 @@ impl Engine {
                 let permitted = self.route_to_put(name, qmgr).and_then(|route| {
                     let origin =
                         self.authorize(caller, alternate_user.as_deref(), &route, needed_to_put(options))?;
+                    let origin = self.check_relayed(id, origin, &route)?;
                     Ok((Subject::Queue(Arc::new(route)), origin))
                 });
                 (permitted, (name, qmgr))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use weir_objects::{Attr, Average, Kind, Object};
-use weir_types::Name;
+use weir_types::{MqResult, Name, Reason};
 
 use crate::ConnectionId;
 use crate::clock::Micros;
@@ -93,6 +93,13 @@ impl PropertyControl {
 }
 
 impl Settings {
+    pub fn check_put_enabled(&self) -> MqResult<()> {
+        if !self.put_enabled {
+            return Err(Reason::PUT_INHIBITED.because(format!("{} has PUT(DISABLED)", self.name)));
+        }
+        Ok(())
+    }
+
     pub fn of(object: &Object) -> Self {
         let kind = object.kind();
         let is_local = kind == Kind::QLocal;

@@ -1,6 +1,7 @@
 //! What the engine keeps, and the store that it keeps it in. These types are the stored format:
 //! variants are numbered by position, so new ones go at the end.
 
+use std::collections::VecDeque;
 use std::io;
 use std::sync::Arc;
 
@@ -74,6 +75,9 @@ pub enum Origin {
     User(Arc<str>),
     /// A queue manager, by the name in its certificate.
     Partner(Name),
+    /// Forwarded by that queue manager for a partner of its own, to a receiver with this user. It may do
+    /// only what both a partner and the user may.
+    Relayed(Name, Arc<str>),
 }
 
 /// What start-up needs to order and select a message without reading its body.
@@ -125,6 +129,8 @@ pub struct SenderRecord {
     pub state: SenderState,
     /// In the order they were sent, with `None` for a non-persistent message.
     pub in_doubt: Vec<Option<(QueueId, Position)>>,
+    /// The count of messages at the end of each batch in doubt.
+    pub batch_ends: VecDeque<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

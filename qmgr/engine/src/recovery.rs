@@ -59,6 +59,8 @@ impl Engine {
             changed_senders: Vec::new(),
             receivers: Default::default(),
             intents: Default::default(),
+            room_waits: Default::default(),
+            arriving: Default::default(),
             quiescing: false,
             disk_full: false,
             dead_lettering_trigger: false,

@@ -80,10 +80,10 @@ impl Engine {
         &mut self,
         id: ConnectionId,
         addressed: &Addressed,
+        origin: Origin,
         reason: i32,
         use_dlq: bool,
     ) -> MqResult<()> {
-        let origin = self.connections[&id].caller.origin.clone();
         self.in_unit(id, true, |engine, unit| {
             if addressed.message.descriptor.reports().contains(Report::DISCARD_MSG) {
                 engine.count_discard();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use weir_objects::{Attr, Kind};
+use weir_objects::{Attr, Kind, Object};
 use weir_types::headers::TRANSMISSION_HEADER_BYTES;
 use weir_types::{MqResult, Name, Reason, Topic};
 
@@ -59,34 +59,52 @@ const PATH_LENGTH_MAX: usize = 8;
 
 impl Engine {
     /// The target is a local or a model queue, or an alias of a topic.
-    pub(crate) fn resolve(&self, mut name: Name, mut qmgr: Name) -> MqResult<Route> {
-        let mut path = Vec::with_capacity(2);
+    pub(crate) fn resolve(&self, name: Name, qmgr: Name) -> MqResult<Route> {
+        let mut route = Route::new(Vec::with_capacity(2), None);
+        self.follow(&mut route, name, qmgr).map(|()| route)
+    }
+
+    /// For `weir explain`: the definitions that a put goes through, and where it is bound or why it fails.
+    pub fn trace_route(&self, name: Name, qmgr: Name) -> (Vec<Arc<Object>>, MqResult<(Name, Name)>) {
+        let mut route = Route::new(Vec::new(), None);
+        let checked = self.follow(&mut route, name, qmgr).and_then(|()| self.check_way(&route));
+        let path = route.path.iter().map(|&id| Arc::clone(&self.queue(id).object)).collect();
+        (path, checked.map(|()| self.resolved_names(&route, false)))
+    }
+
+    /// After an error the route goes as far as it could be followed.
+    fn follow(
+        &self,
+        Route { path, remote, topic }: &mut Route,
+        mut name: Name,
+        mut qmgr: Name,
+    ) -> MqResult<()> {
         while path.len() < PATH_LENGTH_MAX {
             let definition = if self.is_local(qmgr) {
-                let queue = self.local_definition(name, &mut path)?;
+                let queue = self.local_definition(name, path)?;
                 match queue.settings.kind {
                     Kind::QAlias => {
-                        return Ok(Route {
-                            topic: Some(self.aliased_topic(queue)?),
-                            ..Route::new(path, None)
-                        });
+                        *topic = Some(self.aliased_topic(queue)?);
+                        return Ok(());
                     }
                     Kind::QRemote => {}
-                    _ => return Ok(Route::new(path, None)),
+                    _ => return Ok(()),
                 }
                 (name, qmgr) = self.remote_names(queue)?;
                 queue
-            } else if let Some(alias) = self.qmgr_alias(qmgr, &mut path)? {
+            } else if let Some(alias) = self.qmgr_alias(qmgr, path)? {
                 qmgr = alias.object.named(Attr::RQMNAME);
                 alias
             } else {
                 path.push(self.xmitq_towards(qmgr)?);
-                return Ok(Route::new(path, Some((name, qmgr))));
+                *remote = Some((name, qmgr));
+                return Ok(());
             };
             let xmitq = definition.object.named(Attr::XMITQ);
             if !xmitq.is_blank() && !self.is_local(qmgr) {
                 path.push(self.xmitq(xmitq, NAMED)?);
-                return Ok(Route::new(path, Some((name, qmgr))));
+                *remote = Some((name, qmgr));
+                return Ok(());
             }
         }
         Err(Reason::UNKNOWN_REMOTE_Q_MGR

@@ -117,7 +117,7 @@ impl Engine {
 
     /// The connections whose waits have been served.
     pub fn take_wakeups(&mut self) -> impl Iterator<Item = ConnectionId> {
-        self.waits.wakeups.drain(..)
+        self.take_room_wakeups().into_iter().chain(self.waits.wakeups.drain(..))
     }
 
     /// A ready message has come into sight.

@@ -60,7 +60,7 @@ pub async fn answer(server: Arc<Server>, stream: TcpStream, address: IpAddr, str
         }
         Ok(Some(Opening::Known(_, stream, link))) => {
             drop(stranger);
-            Box::pin(receiving::answer(server, *stream, address, link)).await;
+            Box::pin(receiving::answer(server, (*stream).into(), address, link)).await;
         }
         Err(error) => {
             events::raise(&server, Event::HandshakeFailed, Name::BLANK, &stranger.place);

@@ -7,7 +7,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::server::TlsStream;
 use weir_channel::State;
 use weir_engine::{Caller, Origin};
-use weir_objects::{Attr, Object};
+use weir_objects::{Attr, Kind, Object};
 use weir_security::admission::{Admission, Arrival, Ground, Password, Refusal, check_room};
 use weir_tls::Link;
 use weir_types::Reason;
@@ -15,7 +15,7 @@ use weir_wire::ClientHello;
 
 use crate::admitting::{Applicant, Stream, bare_refusal};
 use crate::applications::{self, Limits};
-use crate::channels::{Channels, Partner, events};
+use crate::channels::{Channels, Partner, auto_definition, events};
 use crate::commands::ServerHost;
 use crate::strangers::Stranger;
 use crate::{Server, log};
@@ -63,11 +63,16 @@ pub async fn serve(
     let Some(password) = applicant.password(Attr::CHCKCLNT).await else { return };
     let (host, policy) = (ServerHost(Arc::clone(&applicant.server)), Arc::clone(&applicant.policy));
     let (arrival, admitted, hello, password) = crate::blocking(move || {
-        let (arrival, mut admission) =
+        let (mut arrival, mut admission) =
             (weir_admin::arrival(&host, &policy, hello.channel, address, link), Admission::new(&policy));
+        let is_proved = arrival.peer().is_some() || matches!(password, Password::Right(_));
+        let is_proposed = is_proved && auto_definition::propose(&host, &mut arrival, Kind::Svrconn);
         let admitted = admission
             .client(&arrival, &hello.user, &password, |user| host.0.accounts.look_up(user).is_administrator);
         events::warn(&host.0, &arrival, &admission.warnings);
+        if is_proposed && admitted.is_ok() {
+            auto_definition::keep(&host.0, &arrival);
+        }
         (arrival, admitted, hello, password)
     })
     .await;

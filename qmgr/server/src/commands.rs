@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use weir_admin::{Host, Order, Surroundings};
+use weir_admin::{ChannelQuestion, Host, Order, Surroundings};
 use weir_engine::{Engine, Issuer, Origin, Via};
 use weir_objects::{Attr, Class, Command, Entity, Key, Kind, MessageId, Notice, Object, Reply};
 use weir_security::admission::Password;
@@ -125,6 +125,17 @@ impl Surroundings for ServerHost {
 
     fn channel_fault(&self, channel: &Object) -> Option<String> {
         self.0.keyring.for_channel(&self.0.qmgr(), Some(channel)).err()
+    }
+
+    fn explain(&self, question: ChannelQuestion) -> Vec<Notice> {
+        match question {
+            ChannelQuestion::Route { queue, qmgr } => channels::explanation::route(&self.0, queue, qmgr),
+            ChannelQuestion::Channel(name) => {
+                let explaining =
+                    self.0.ended.run_until_cancelled(channels::explanation::channel(&self.0, name));
+                self.0.runtime.block_on(explaining).unwrap_or_default()
+            }
+        }
     }
 
     fn statuses(&self, class: Class) -> Vec<Object> {

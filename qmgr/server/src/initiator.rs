@@ -8,8 +8,9 @@ use weir_objects::{Attr, Class, Object};
 use weir_types::headers::Trigger;
 use weir_types::{GetRequest, MqResult, Name, OpenOptions, Session, Target};
 
+use crate::channels::{life, xmitq};
 use crate::session::LocalSession;
-use crate::{Server, channels, log, own_task, sending};
+use crate::{Server, log, own_task};
 
 pub const INITIATION_QUEUE: Name = Name::literal("SYSTEM.CHANNEL.INITQ");
 
@@ -36,8 +37,7 @@ fn channel_for(engine: &Engine, trigger: &Trigger) -> Option<Name> {
     } else {
         trigger.trigger_data.to_text()
     };
-    let mut senders =
-        engine.objects(Class::Channel, &named, None).filter(|channel| channel.kind().is_sender());
+    let mut senders = engine.objects(Class::Channel, &named, None).filter(|channel| can_be_started(channel));
     let is_meant = |name: &str, xmitq: &str| {
         if named.is_empty() { xmitq == trigger.queue.to_text() } else { name == named }
     };
@@ -51,19 +51,32 @@ fn start_unless_stopped(server: &Arc<Server>, name: Name) {
         .hub
         .with(|engine| engine.channel_intent(name) != ChannelIntent::Stopped && !engine.is_quiescing())
     {
-        sending::start(server, name);
+        life::start(server, name);
     }
 }
 
+fn can_be_started(channel: &Object) -> bool {
+    channel.kind().is_sender() && life::dials(channel)
+}
+
+pub fn is_running(engine: &Engine) -> bool {
+    engine.queue_status(INITIATION_QUEUE).is_some_and(|status| status.number(Attr::IPPROCS) > 0)
+}
+
+/// Whether the channel's transmission queue is set to start it.
+pub fn is_triggered(engine: &Engine, channel: &Object) -> bool {
+    let starts_it = |queue: &Object| {
+        queue.is(Attr::TRIGGER, "YES")
+            && !queue.is(Attr::TRIGTYPE, "NONE")
+            && queue.named(Attr::INITQ) == INITIATION_QUEUE
+            && ["", channel.name()].contains(&queue.text(Attr::TRIGDATA))
+    };
+    can_be_started(channel) && xmitq::of(engine, channel).is_some_and(starts_it)
+}
+
 pub fn start_if_triggered(server: &Arc<Server>, channel: &Object) {
-    let is_due = server.hub.with(|engine| {
-        channels::xmitq(engine, channel).is_some_and(|xmitq| {
-            xmitq.is(Attr::TRIGGER, "YES")
-                && xmitq.named(Attr::INITQ) == INITIATION_QUEUE
-                && engine.depth(xmitq.object_name()) > 0
-        })
-    });
-    if is_due {
+    if server.hub.with(|engine| is_triggered(engine, channel) && engine.depth(channel.named(Attr::XMITQ)) > 0)
+    {
         start_unless_stopped(server, channel.object_name());
     }
 }

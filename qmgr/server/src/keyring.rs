@@ -67,9 +67,9 @@ impl Keyring {
         };
         let certificate =
             certificate.ok_or("the queue manager has no certificate: `weir cert renew` issues one")?;
-        match secured
-            .filter(|channel| !channel.kind().is_sender() && !ciphers.suits_key(certificate.key.algorithm()))
-        {
+        match secured.filter(|channel| {
+            !crate::channels::life::dials(channel) && !ciphers.suits_key(certificate.key.algorithm())
+        }) {
             Some(channel) => Err(format!(
                 "SSLCIPH({}) needs another kind of key than its certificate's {:?}: import one with `weir cert import`, \
                  or use ANY_TLS12_OR_HIGHER at both ends",

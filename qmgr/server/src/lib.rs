@@ -13,6 +13,7 @@ mod channels;
 mod clients;
 mod command_server;
 mod commands;
+mod dialling;
 mod folder;
 mod guests;
 mod hub;

@@ -22,7 +22,7 @@ use crate::hub::Hub;
 use crate::keyring::Keyring;
 use crate::{
     Folder, LifecycleError, RunState, Server, channels, command_server, commands, initiator, listeners,
-    local_callers, log, security, sending, services, start_script, trigger_monitor, upkeep,
+    local_callers, log, security, services, start_script, trigger_monitor, upkeep,
 };
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(5);
@@ -166,7 +166,7 @@ async fn resume(server: &Arc<Server>) {
     failures.iter().for_each(|notice| tracing::error!("{notice}"));
     for name in all(Class::Channel).iter().map(|channel| channel.object_name()) {
         if server.hub.with(|engine| engine.channel_intent(name)) == ChannelIntent::Started {
-            sending::start(server, name);
+            channels::life::start(server, name);
         }
     }
     tokio::spawn(keep_running(Arc::clone(server), "trigger monitor", trigger_monitor::supervise));

@@ -1,5 +1,7 @@
 //! A `Session` inside the queue manager, for an application's connection or a channel.
 
+mod channel;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -7,14 +9,8 @@ use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 use tokio::task::yield_now;
 use tokio::time::timeout;
-use weir_channel::{ChannelSession, Synced};
-use weir_engine::{Caller, ConnectionId, Content, Engine, Fetch, Fetched, Origin, Outcome, Served, Ticket};
-use weir_objects::Object;
-use weir_types::headers::Addressed;
-use weir_types::sequence::{Progress, SenderKey, SenderState, StoreId};
-use weir_types::{
-    Answer, Call, GetOptions, GetRequest, Handle, Id, Message, MqError, MqResult, Name, Reason, Session,
-};
+use weir_engine::{Caller, ConnectionId, Content, Fetched, Origin, Outcome, Served, Ticket};
+use weir_types::{Answer, Call, GetOptions, GetRequest, Handle, Message, MqError, MqResult, Reason, Session};
 
 use crate::hub::Hub;
 
@@ -146,11 +142,6 @@ impl LocalSession {
         // A browsed message may have been taken while it was being read.
         Ok(fetched.has_whole_message().then_some(fetched))
     }
-
-    fn then_synced<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> (T, Synced) {
-        let (result, ticket) = self.hub.with(|engine| (work(engine), engine.latest_ticket()));
-        (result, Box::pin(self.hub.until_synced(ticket)))
-    }
 }
 
 impl Drop for LocalSession {
@@ -195,94 +186,5 @@ fn wait_of(call: &mut Call) -> &mut Duration {
     match call {
         Call::Get(_, GetRequest { wait, .. }) | Call::GetAny(_, wait) => wait,
         _ => unreachable!("it is a get"),
-    }
-}
-
-struct WaitGuard<'a>(&'a LocalSession);
-
-impl Drop for WaitGuard<'_> {
-    fn drop(&mut self) {
-        let _ = self.0.hub.with(|engine| engine.end_wait(self.0.id));
-    }
-}
-
-impl ChannelSession for LocalSession {
-    fn store_id(&self) -> StoreId {
-        self.hub.store.id()
-    }
-
-    fn qmgr(&self) -> Arc<Object> {
-        self.hub.with(|engine| Arc::clone(engine.qmgr_object()))
-    }
-
-    async fn arrival(&mut self, handle: Handle) {
-        let look = GetRequest::new(GetOptions::BROWSE_FIRST).wait(Duration::MAX);
-        if let (Ok(Outcome::Waiting), _) = self.enter(Call::Get(handle, look)) {
-            let guard = WaitGuard(self);
-            // The get that follows meets any error again.
-            let _ = guard.0.wait(Duration::MAX).await;
-        }
-    }
-
-    fn set_aside(&mut self, addressed: &Addressed, why: &MqError, use_dlq: bool) -> MqResult<()> {
-        self.hub.with(|engine| engine.set_aside(self.id, addressed, why.reason.0, use_dlq))?;
-        let Addressed { queue, qmgr, message } = addressed;
-        let id = message.descriptor.message_id;
-        crate::log::refusal(format_args!(
-            "AMQ9544E: Message {id} for {queue} at {qmgr} was not put to its destination: {why}."
-        ));
-        Ok(())
-    }
-
-    fn count_discard(&mut self) {
-        self.hub.with(Engine::count_discard);
-    }
-
-    fn set_partner(&mut self, partner: Name) {
-        self.hub.with(|engine| engine.set_partner(self.id, partner));
-    }
-
-    fn count_batch(&mut self, messages: u64, bytes: u64, is_full: bool) {
-        self.hub.with(|engine| engine.tally_batch(self.id, messages, bytes, is_full));
-    }
-
-    fn count_put_retry(&mut self) {
-        self.hub.with(|engine| engine.tally_put_retry(self.id));
-    }
-
-    fn sender_state(&self, channel: Name) -> (SenderState, u64) {
-        self.hub.with(|engine| (engine.sender_state(channel), engine.in_doubt_count(channel)))
-    }
-
-    async fn ids_in_doubt(&mut self, channel: Name, count_max: usize) -> Vec<Id> {
-        let mut fetches: Vec<_> =
-            self.hub.with(|engine| engine.in_doubt_messages(channel).take(count_max).collect());
-        // The list is only for a log line, so one that cannot be read is left out of it.
-        let _ = self.hub.read_contents(fetches.iter_mut().collect()).await;
-        fetches.iter().filter_map(Fetch::descriptor).map(|descriptor| descriptor.correlation_id).collect()
-    }
-
-    fn settle(&mut self, channel: Name, delivered: u64, next: SenderState) {
-        self.hub.with(|engine| engine.settle(channel, delivered, Some(next)));
-    }
-
-    fn prepare(&mut self, channel: Name, set_aside: &[usize]) -> Synced {
-        self.then_synced(|engine| engine.prepare(self.id, channel, set_aside)).1
-    }
-
-    fn confirm(&mut self, channel: Name, count: u64) {
-        self.hub.with(|engine| engine.confirm(channel, count));
-    }
-
-    async fn begin_epoch(&mut self, sender: SenderKey) -> (u64, Progress) {
-        let (record, synced) = self.then_synced(|engine| engine.begin_epoch(sender));
-        synced.await;
-        (record.epoch, record.progress)
-    }
-
-    fn commit_received(&mut self, sender: SenderKey, progress: Progress) -> MqResult<Synced> {
-        let (committed, synced) =
-            self.then_synced(|engine| engine.commit_received(self.id, sender, progress));
-        committed.map(|()| synced)
     }
 }

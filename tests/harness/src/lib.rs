@@ -1,6 +1,8 @@
 //! Throw-away homes and real queue managers, driven as a user drives them. Every helper panics on
 //! what it does not expect.
 
+mod proxy;
+
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::os::unix::process::CommandExt;
@@ -12,6 +14,8 @@ use std::{fs, thread};
 
 use tempfile::TempDir;
 use weir_client::{ClientChannel, Connection, Connector, Home};
+
+pub use proxy::Proxy;
 
 /// Far longer than anything should take: it only keeps a failing test from hanging.
 pub const PATIENCE: Duration = Duration::from_secs(30);
@@ -254,6 +258,12 @@ impl Qmgr {
             "DEFINE LISTENER(L) TRPTYPE(TCP) IPADDR({address}) PORT({port}) CONTROL(QMGR); START LISTENER(L)"
         ));
         (address, port)
+    }
+
+    /// What `listen` returned.
+    pub fn listener(&self) -> (Ipv4Addr, u16) {
+        let shown = |keyword| self.shown("LSSTATUS(L)", keyword).unwrap();
+        (shown("IPADDR").parse().unwrap(), shown("PORT").parse().unwrap())
     }
 
     /// The running listener's address, as CONNAME takes it.

@@ -9,6 +9,7 @@ use bytes::Bytes;
 use weir_objects::{Attr, Kind};
 use weir_types::headers::{Addressed, EXTENSION_BYTES};
 use weir_types::properties::Shape;
+use weir_types::sequence::hops_field;
 use weir_types::{
     Descriptor, Message, MessageFlags, MqError, MqResult, Name, Properties, Reason, Report, format,
     persistence,
@@ -238,9 +239,7 @@ impl Engine {
 
     fn complete_descriptor(&mut self, route: &Route, descriptor: &mut Descriptor) -> MqResult<()> {
         for settings in route.path.iter().map(|&id| &self.queue(id).settings) {
-            if !settings.put_enabled {
-                return Err(Reason::PUT_INHIBITED.because(format!("{} has PUT(DISABLED)", settings.name)));
-            }
+            settings.check_put_enabled()?;
             settings.expiry_cap.into_iter().for_each(|cap| cap_expiry(descriptor, cap));
         }
         if self.queue(route.target()).settings.is_temporary {
@@ -300,6 +299,7 @@ impl Engine {
             user: inner.user,
             accounting_token: inner.accounting_token,
             identity_data: inner.identity_data,
+            origin_data: hops_field(self.arriving.hops),
             put: self.qmgr_stamp(),
             ..Descriptor::DEFAULT
         };

@@ -1,11 +1,15 @@
 //! Channel events.
 
-use weir_engine::EventQueue;
+use std::sync::atomic::Ordering::Relaxed;
+
+use weir_channel::ChannelError;
+use weir_engine::{Engine, EventQueue};
 use weir_objects::Attr;
 use weir_security::admission::{Arrival, Ground};
 use weir_types::pcf::{Data, Field, selector};
-use weir_types::{Name, Reason};
+use weir_types::{Name, Reason, Text};
 
+use super::Instance;
 use crate::Server;
 
 /// How an instance ended. The discriminants are MQRQ_ values.
@@ -21,6 +25,11 @@ pub enum Event {
     Started,
     Stopped(Ending, String),
     StoppedByUser,
+    Activated,
+    NotActivated,
+    /// With the message's format, and why.
+    Unconverted(Text<8>, Reason),
+    AutoDefinition(Reason),
     BlockedAddress {
         only_warns: bool,
     },
@@ -63,14 +72,48 @@ pub fn warn(server: &Server, arrival: &Arrival, warnings: &[(Ground, String)]) {
     }
 }
 
+pub fn raise_started(server: &Server, instance: &Instance) {
+    instance.has_started.store(true, Relaxed);
+    raise_of(server, Event::Started, instance);
+}
+
+/// Only an instance that raised Started raises Stopped.
+pub fn raise_stopped(server: &Server, instance: &Instance, failure: Option<(Ending, &ChannelError)>) {
+    if instance.has_started.swap(false, Relaxed) {
+        let (ending, cause) =
+            failure.map_or((Ending::Normal, String::new()), |(ending, error)| (ending, error.to_string()));
+        raise_of(server, Event::Stopped(ending, cause), instance);
+    }
+}
+
+/// There is no limit on active channels, so all that holds one back is another's use of its transmission queue.
+pub fn note_activation(server: &Server, instance: &Instance, is_held_back: bool) {
+    if instance.is_held_back.swap(is_held_back, Relaxed) != is_held_back {
+        raise_of(server, if is_held_back { Event::NotActivated } else { Event::Activated }, instance);
+    }
+}
+
+fn raise_of(server: &Server, event: Event, instance: &Instance) {
+    let address = instance.partner.lock().as_ref().map(|partner| partner.address.clone());
+    raise(server, event, instance.name, &address.unwrap_or_default());
+}
+
 /// `channel` is blank if the caller never got as far as naming one.
 pub fn raise(server: &Server, event: Event, channel: Name, address: &str) {
+    server.hub.with(|engine| raise_in(engine, event, channel, address));
+}
+
+pub fn raise_in(engine: &mut Engine, event: Event, channel: Name, address: &str) {
     let blocking =
         |only_warns| if only_warns { Reason::CHANNEL_BLOCKED_WARNING } else { Reason::CHANNEL_BLOCKED };
     let (reason, qualifier, is_routine) = match event {
         Event::Started => (Reason::CHANNEL_STARTED, None, true),
         Event::Stopped(ending, _) => (Reason::CHANNEL_STOPPED, Some(ending as i32), ending == Ending::Normal),
         Event::StoppedByUser => (Reason::CHANNEL_STOPPED_BY_USER, Some(Ending::Disabled as i32), false),
+        Event::Activated => (Reason::CHANNEL_ACTIVATED, None, false),
+        Event::NotActivated => (Reason::CHANNEL_NOT_ACTIVATED, None, false),
+        Event::Unconverted(..) => (Reason::CHANNEL_CONV_ERROR, None, false),
+        Event::AutoDefinition(reason) => (reason, None, false),
         Event::BlockedAddress { only_warns } => (blocking(only_warns), Some(BLOCKED_ADDRESS), false),
         Event::Blocked { qualifier, only_warns, .. } => (blocking(only_warns), Some(qualifier), false),
         Event::HandshakeFailed => (Reason::CHANNEL_SSL_ERROR, Some(HANDSHAKE_ERROR), false),
@@ -83,15 +126,25 @@ pub fn raise(server: &Server, event: Event, channel: Name, address: &str) {
         (selector::CHANNEL_NAME, Data::padded(channel.as_str(), 20)),
         (selector::CONNECTION_NAME, Data::padded(address, 264)),
     ]);
-    fields.extend(match event {
-        Event::Stopped(_, cause) if !cause.is_empty() => Some((selector::AUX_ERROR_DATA, Data::Text(cause))),
-        Event::Blocked { user, .. } if !user.is_empty() => Some((selector::CLIENT_USER_ID, Data::Text(user))),
-        _ => None,
-    });
-    let switch = if reason == Reason::CHANNEL_SSL_ERROR { Attr::SSLEV } else { Attr::CHLEV };
-    server.hub.with(|engine| {
-        if engine.wants_events(switch) && (!is_routine || engine.qmgr_object().is(switch, "ENABLED")) {
-            engine.raise(EventQueue::Channel, reason, fields);
+    let switch = match event {
+        Event::HandshakeFailed => Attr::SSLEV,
+        Event::AutoDefinition(_) => Attr::CHADEV,
+        _ => Attr::CHLEV,
+    };
+    match event {
+        Event::Stopped(_, cause) if !cause.is_empty() => {
+            fields.push((selector::AUX_ERROR_DATA, Data::Text(cause)))
         }
-    });
+        Event::Blocked { user, .. } if !user.is_empty() => {
+            fields.push((selector::CLIENT_USER_ID, Data::Text(user)))
+        }
+        Event::Unconverted(format, why) => fields.extend([
+            (selector::CONV_REASON_CODE, Data::Integer(why.0)),
+            (selector::FORMAT_NAME, Data::padded(&format.to_text(), 8)),
+        ]),
+        _ => {}
+    }
+    if engine.wants_events(switch) && (!is_routine || engine.qmgr_object().is(switch, "ENABLED")) {
+        engine.raise(EventQueue::Channel, reason, fields);
+    }
 }

@@ -1,19 +1,24 @@
 //! The channels that are running, and the commands that act on them.
 
+pub mod auto_definition;
 mod control;
 pub mod events;
+pub mod explanation;
+pub mod life;
 mod status;
+pub mod xmitq;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use weir_channel::{ChannelError, State, StatusCell};
-use weir_engine::{Caller, ChannelIntent, Engine, Origin};
-use weir_objects::{Attr, Class, Key, Kind, Object};
+use weir_engine::{Caller, ChannelIntent, Origin};
+use weir_objects::{Class, Key, Object};
 use weir_tls::Link;
 use weir_types::{Name, Text};
 
@@ -46,13 +51,16 @@ pub struct Instance {
     /// The partner's certificate is no longer trusted.
     pub disowned: Notify,
     ended: CancellationToken,
+    /// Whether it has raised Started and not yet Stopped, and likewise Not Activated and Activated.
+    has_started: AtomicBool,
+    is_held_back: AtomicBool,
 }
 
 impl Instance {
-    pub async fn while_trusted(
+    pub async fn while_trusted<T>(
         &self,
-        session: impl Future<Output = Result<(), ChannelError>>,
-    ) -> Result<(), ChannelError> {
+        session: impl Future<Output = Result<T, ChannelError>>,
+    ) -> Result<T, ChannelError> {
         tokio::select! {
             biased;
             () = self.disowned.notified() => Err(ChannelError::Definition("the partner is no longer trusted".into())),
@@ -65,6 +73,17 @@ impl Instance {
             () = self.stop.cancelled() => {}
             () = self.kill.cancelled() => {}
             () = self.disowned.notified() => {}
+        }
+    }
+
+    pub fn is_told_to_end(&self) -> bool {
+        self.stop.is_cancelled() || self.kill.is_cancelled()
+    }
+
+    /// For one that was admitted before it was listed, so that a STOP cannot slip past it.
+    pub fn stop_if_stopped(&self, server: &Server) {
+        if server.hub.with(|engine| engine.channel_intent(self.name)) == ChannelIntent::Stopped {
+            self.stop.cancel();
         }
     }
 
@@ -100,7 +119,7 @@ impl Drop for Registration {
 }
 
 impl Channels {
-    /// A sender has no partner yet, and only one instance: a second gets `None`.
+    /// A channel that dials has no partner yet, and only one instance: a second gets `None`.
     pub fn register(server: &Arc<Server>, name: Name, partner: Option<Partner>) -> Option<Registration> {
         let mut instances = server.channels.instances.lock();
         let last = instances.range((name, 0)..=(name, u64::MAX)).next_back().map(|(&(_, number), _)| number);
@@ -108,7 +127,7 @@ impl Channels {
         if !is_inbound && last.is_some() {
             return None;
         }
-        let (status, stop, kill, hurry, disowned, ended) = Default::default();
+        let (status, stop, kill, hurry, disowned, ended, has_started, is_held_back) = Default::default();
         let instance = Arc::new(Instance {
             name,
             started: Timestamp::now(),
@@ -119,13 +138,14 @@ impl Channels {
             hurry,
             disowned,
             ended,
+            has_started,
+            is_held_back,
         });
         let number = last.map_or(0, |last| last + 1);
         instances.insert((name, number), Arc::clone(&instance));
         drop(instances);
-        // Only now that it is listed can a STOP not slip past it.
-        if is_inbound && server.hub.with(|engine| engine.channel_intent(name)) == ChannelIntent::Stopped {
-            instance.stop.cancel();
+        if is_inbound {
+            instance.stop_if_stopped(server);
         }
         Some(Registration { server: Arc::clone(server), number, instance })
     }
@@ -149,6 +169,13 @@ impl Channels {
             .collect()
     }
 
+    /// Has the channel try again now. Returns whether it was waiting to.
+    pub fn hurry(&self, name: Name) -> bool {
+        let retrying =
+            self.named(name).into_iter().find(|instance| instance.status.lock().state == State::Retrying);
+        retrying.inspect(|instance| instance.hurry.notify_one()).is_some()
+    }
+
     pub fn is_running(&self, name: Name) -> bool {
         !self.named(name).is_empty()
     }
@@ -167,12 +194,6 @@ pub async fn end(instances: &[Arc<Instance>], at_once: bool) {
 
 pub fn definition(server: &Server, name: Name) -> Option<Arc<Object>> {
     server.hub.with(|engine| engine.object(&Key::new(Class::Channel, name.as_str())).cloned())
-}
-
-/// The queue that the channel's XMITQ names, if that is a transmission queue.
-pub fn xmitq<'a>(engine: &'a Engine, channel: &Object) -> Option<&'a Object> {
-    let queue = engine.object(&Key::new(Class::Queue, &channel.shown(Attr::XMITQ).concat()))?;
-    (queue.kind() == Kind::QLocal && queue.is(Attr::USAGE, "XMITQ")).then_some(queue)
 }
 
 pub fn agent(channel: Name, origin: Origin, address: String) -> Caller {

@@ -2,7 +2,7 @@
 
 use weir_channel::{State, Status};
 use weir_engine::{ChannelIntent, Engine};
-use weir_objects::{Attr, Average, Class, Kind, Object};
+use weir_objects::{Attr, Average, Class, Kind, Object, Value};
 
 use weir_tls::{CipherSpec, Link};
 
@@ -80,8 +80,14 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
             (engine.sender_state(name).confirmed, engine.in_doubt_count(name));
         object.set(Attr::XMITQ, channel.text(Attr::XMITQ));
         object.set(Attr::XQMSGSA, engine.depth(channel.named(Attr::XMITQ)));
-        object.set(Attr::SHORTRTS, status.retries.short_left);
-        object.set(Attr::LONGRTS, status.retries.long_left);
+        let (short, long) = status.retries.left(channel);
+        object.set(Attr::SHORTRTS, short);
+        object.set(Attr::LONGRTS, long);
+        if status.in_flight > 0 {
+            object.set(Attr::DOUBTSEQ, engine.batches_in_doubt(name, channel.number(Attr::SEQWRAP) as u32));
+        }
+        object.set(Attr::COMPRATE, monitored(status.compression_rate));
+        object.set(Attr::COMPTIME, monitored(status.compression_time));
     }
     if let Some(partner) = partner {
         object = with_partner(object.with(Attr::RQMNAME, status.partner), partner);
@@ -91,9 +97,13 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
             .with(Attr::BATCHSZ, terms.batch_size)
             .with(Attr::HBINT, terms.heartbeat_seconds)
             .with(Attr::MAXMSGL, terms.message_bytes_max)
-            .with_word(Attr::NPMSPEED, if terms.is_fast { "FAST" } else { "NORMAL" });
+            .with_word(Attr::NPMSPEED, if terms.is_fast { "FAST" } else { "NORMAL" })
+            .with(Attr::COMPMSG, Value::Numbers(vec![terms.compression as i64]))
+            .with(Attr::BATCHTIM, status.batch_time);
     }
-    if !status.last_error.is_empty() {
+    if let Some(cause) = &status.partner_pause {
+        object.set(Attr::LASTERR, format!("the partner is paused: {cause}"));
+    } else if !status.last_error.is_empty() {
         object.set(Attr::LASTERR, status.last_error.as_str());
     }
     engine.set_date(&mut object, (Attr::LSTMSGDA, Attr::LSTMSGTI), status.last_message);
@@ -101,6 +111,7 @@ fn describe(engine: &Engine, channel: &Object, mut status: Status, partner: Opti
         if channel.get(Attr::SEQWRAP).is_some() { channel.number(Attr::SEQWRAP) as u32 } else { u32::MAX };
     let (state, substate) = match status.state {
         State::Binding => ("BINDING", "NETCONNECT"),
+        State::Requesting => ("REQUESTING", "NETCONNECT"),
         State::Running => ("RUNNING", if sends { "MQGET" } else { "RECEIVE" }),
         State::Paused => ("PAUSED", "MQPUT"),
         State::Retrying => ("RETRYING", "OTHER"),

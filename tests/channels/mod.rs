@@ -1,4 +1,8 @@
-//! Sender and receiver channels.
+//! Message channels.
+
+mod operating;
+mod requesters;
+mod routing;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -33,8 +37,12 @@ fn wait_for_error(qmgr: &Qmgr, part: &str) {
     wait_until(part, || qmgr.try_mqsc(&format!("DISPLAY {CHANNEL} LASTERR")).out.contains(part));
 }
 
+fn channel_events(qmgr: &Qmgr) -> Vec<i64> {
+    crate::events::reasons(qmgr, "CHANNEL.EVENT")
+}
+
 #[test]
-fn a_message_crosses_unchanged_on_agreed_terms() {
+fn c4_c6_c7_c14_c16_c34_a_message_crosses_unchanged_on_agreed_terms() {
     let (a, b) = pair();
     a.mqsc(
         "ALTER CHL(A.B) CHLTYPE(SDR) BATCHSZ(20) HBINT(10) SEQWRAP(100) MONCHL(LOW) LOCLADDR('127.0.0.9')",
@@ -74,7 +82,7 @@ fn a_message_crosses_unchanged_on_agreed_terms() {
 }
 
 #[test]
-fn a_batch_ends_at_batchlim_or_after_batchint() {
+fn c9_a_batch_ends_at_batchlim_or_after_batchint() {
     let (a, b) = pair();
     a.mqsc("ALTER CHL(A.B) CHLTYPE(SDR) BATCHLIM(2) BATCHINT(600000); START CHANNEL(A.B)");
     a.wait_for(CHANNEL, "STATUS", "RUNNING");
@@ -90,9 +98,10 @@ fn a_batch_ends_at_batchlim_or_after_batchint() {
 }
 
 #[test]
-fn a_full_queue_pauses_the_channel_and_loses_nothing() {
+fn c3_c10_c11_c29_a_full_queue_pauses_the_channel_and_loses_nothing() {
     let (a, b) = pair();
-    b.mqsc("ALTER QL(Q) MAXDEPTH(3)");
+    // Only the room that a get makes can end a pause this long.
+    b.mqsc("ALTER QL(Q) MAXDEPTH(3); ALTER CHL(A.B) CHLTYPE(RCVR) MRTMR(999999999)");
     let numbers: Vec<String> = (0..40).map(|number| number.to_string()).collect();
     a.site.run_with(&["weir", "put", "A", "R"], numbers.join("\n")).ok();
     a.mqsc("START CHANNEL(A.B)");
@@ -105,7 +114,7 @@ fn a_full_queue_pauses_the_channel_and_loses_nothing() {
 }
 
 #[test]
-fn what_cannot_be_delivered_is_dead_lettered_with_its_reason() {
+fn c30_c32_c33_what_cannot_be_delivered_is_dead_lettered_with_its_reason() {
     let (a, b) = pair();
     b.mqsc(
         "ALTER CHL(A.B) CHLTYPE(RCVR) MRRTY(2) MAXMSGL(1000); DEF QL(FULL) MAXDEPTH(0); DEF QL(SMALL) MAXMSGL(1)
@@ -138,7 +147,7 @@ fn what_cannot_be_delivered_is_dead_lettered_with_its_reason() {
 }
 
 #[test]
-fn m44_m47_an_exception_report_returns_to_the_sender_with_its_origins_authority() {
+fn c30_m44_m47_an_exception_report_returns_to_the_sender_with_its_origins_authority() {
     let (a, b) = pair();
     b.define_channel(&a, a.listen());
     a.mqsc("DEF QL(BACK); START CHANNEL(A.B)");
@@ -158,7 +167,7 @@ fn m44_m47_an_exception_report_returns_to_the_sender_with_its_origins_authority(
 }
 
 #[test]
-fn with_no_dead_letter_queue_a_persistent_message_blocks_the_channel() {
+fn c31_c32_with_no_dead_letter_queue_a_persistent_message_blocks_the_channel() {
     let (a, b) = pair();
     b.mqsc("ALTER QMGR DEADQ(' ')");
     let connection = a.connect();
@@ -184,7 +193,7 @@ fn messages_hop_through_a_queue_manager_alias() {
 }
 
 #[test]
-fn retries_run_out_and_a_stop_outlasts_a_restart() {
+fn c4_c21_c22_c25_c26_retries_run_out_and_a_stop_outlasts_a_restart() {
     let (a, b) = pair();
     b.mqsc("STOP CHANNEL(A.B)");
     a.mqsc("ALTER CHL(A.B) CHLTYPE(SDR) SHORTRTY(2) LONGRTY(1) LONGTMR(0); START CHANNEL(A.B)");
@@ -207,7 +216,7 @@ fn retries_run_out_and_a_stop_outlasts_a_restart() {
 }
 
 #[test]
-fn a_triggered_channel_starts_for_a_message_and_ends_when_idle() {
+fn c18_t32_a_triggered_channel_starts_for_a_message_and_ends_when_idle() {
     let (a, b) = pair();
     a.mqsc("ALTER CHL(A.B) CHLTYPE(SDR) DISCINT(1); ALTER QL(B) TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)");
     for body in ["one", "two"] {
@@ -222,8 +231,7 @@ fn a_triggered_channel_starts_for_a_message_and_ends_when_idle() {
 #[test]
 fn strangers_and_garbage_are_refused_and_logged() {
     let (a, b) = pair();
-    let address = b.shown("LSSTATUS(L)", "IPADDR").unwrap().parse().unwrap();
-    let port = b.shown("LSSTATUS(L)", "PORT").unwrap().parse().unwrap();
+    let (address, port) = b.listener();
     let stranger = site().qmgr("A", "");
     stranger.define_channel(&b, (address, port));
     stranger.site.run(&["weir", "put", "A", "Q", "--at", "B", "from a stranger"]).ok();
@@ -299,7 +307,7 @@ fn copy_folder(from: &std::path::Path, to: &std::path::Path) {
 }
 
 #[test]
-fn an_end_that_has_gone_back_in_time_stops_the_channel() {
+fn c15_an_end_that_has_gone_back_in_time_stops_the_channel() {
     for (restored_is_sender, explanation) in
         [(true, "already has sequence numbers 2 to 3"), (false, "sequence numbers 2 to 3")]
     {
@@ -328,7 +336,7 @@ fn an_end_that_has_gone_back_in_time_stops_the_channel() {
 }
 
 #[test]
-fn a_recreated_partner_is_followed_unless_messages_are_in_doubt() {
+fn c12_c15_a_recreated_partner_is_followed_unless_messages_are_in_doubt() {
     let (a, b) = pair();
     let recreate = || {
         b.kill();
@@ -379,13 +387,11 @@ fn a_paused_receiver_ends_with_its_sender_and_doubt_is_not_overtaken() {
 #[test]
 fn expiry_counts_down_during_a_pause() {
     let (a, b) = pair();
-    b.mqsc("ALTER QL(Q) PUT(DISABLED); ALTER CHL(A.B) CHLTYPE(RCVR) MRTMR(2000)");
+    b.mqsc("ALTER QL(Q) PUT(DISABLED); ALTER CHL(A.B) CHLTYPE(RCVR) MRTMR(300) MRRTY(1)");
     a.mqsc("START CHANNEL(A.B)");
     a.wait_for(CHANNEL, "STATUS", "RUNNING");
     put1(&a.connect(), "R", text("").with(|md| md.expiry = 9000)).unwrap();
-    b.wait_for(CHANNEL, "STATUS", "PAUSED");
-    b.mqsc("ALTER QL(Q) PUT(ENABLED)");
-    assert!(b.connect().open("Q", INPUT).unwrap().get(waiting()).unwrap().message.descriptor.expiry <= 8980);
+    assert!(b.connect().open(DLQ, INPUT).unwrap().get(waiting()).unwrap().message.descriptor.expiry <= 8997);
 }
 
 #[test]
@@ -394,7 +400,7 @@ fn a_sender_never_dead_letters_onto_its_own_queue() {
     a.mqsc("ALTER QMGR DEADQ(R); ALTER CHL(A.B) CHLTYPE(SDR) MAXMSGL(1000); START CHANNEL(A.B)");
     put_all(&a.connect(), "R", &[&"x".repeat(900)]);
     wait_for_error(&a, "leads back to the queue");
-    a.mqsc("STOP CHANNEL(A.B)");
+    a.mqsc("STOP CHANNEL(A.B) STATUS(INACTIVE)");
     assert_eq!(a.connect().open("B", INPUT).unwrap().get(now()).unwrap().length, 428 + 900);
 }
 
@@ -413,7 +419,7 @@ fn a_start_enables_gets_and_an_end_switches_a_depth_trigger_back_on() {
 }
 
 #[test]
-fn heartbeats_keep_an_idle_link_and_find_a_frozen_one() {
+fn c19_c20_heartbeats_keep_an_idle_link_and_find_a_frozen_one() {
     use rustix::process::{Pid, Signal, kill_process};
     let (a, b) = pair();
     b.mqsc("ALTER CHL(A.B) CHLTYPE(RCVR) HBINT(1)");
