@@ -2,6 +2,7 @@
 //! before the next, and its message is not persistent, so no sync hides the cost.
 
 use std::thread;
+use std::time::Duration;
 
 use weir_client::{
     Connection, GetOptions, GetRequest, Id, Message, Name, Object, OpenOptions, PutOptions, Target,
@@ -38,6 +39,8 @@ fn filled(site: &Site, script: &str, depth: u64) -> (Qmgr, Connection, Object) {
         }
     }
     assert_eq!(u64::from(qmgr.depth("Q")), depth);
+    // The store goes on compacting for a while, on a core that the timed calls need.
+    thread::sleep(Duration::from_micros(3 * depth));
     (qmgr, connection, queue)
 }
 
