@@ -53,7 +53,9 @@ fn main() -> Result {
     println!(
         "Each figure is the median of {rounds} rounds. S is the disk's rate of synced 2 KiB overwrites.\n"
     );
-    race::run(&run)?.print();
+    let figures = race::run(&run)?;
+    figures.print();
+    figures.print_leads();
     println!("\n| | Work | Per second | Spread |\n|---|---|--:|---|");
     for workload in workloads::ALL.iter().filter(|workload| run.wants(workload.name)) {
         let rates: Vec<_> = (0..rounds).map(|_| (workload.run)(&run.site())).collect();

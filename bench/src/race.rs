@@ -172,6 +172,16 @@ impl Figures {
         self.0.keys().map(String::as_str)
     }
 
+    /// As a Mermaid chart.
+    pub fn print_leads(&self) {
+        let is_raced = |row: &&str| !row.starts_with(STEADY) && !self.leads(row).is_empty();
+        let rows: Vec<_> = self.rows().filter(is_raced).collect();
+        let leads: Vec<_> =
+            rows.iter().map(|row| format!("{:.2}", crate::median(&self.leads(row)))).collect();
+        println!("\n```mermaid\nxychart-beta\n    x-axis [{}]", rows.join(", "));
+        println!("    y-axis \"Times the best peer\" 0 --> 5\n    bar [{}]\n```", leads.join(", "));
+    }
+
     /// As a Markdown table.
     pub fn print(&self) {
         let names: Vec<_> = CONTENDERS.iter().map(|(name, _)| *name).chain([DISK]).collect();

@@ -146,3 +146,34 @@ fn weirs_own_attributes_are_in_a_dump_only_when_they_are_set() {
     qmgr.mqsc(&format!("ALTER QMGR {}; ALTER QL(Q) {}", own[..3].join(" "), own[3..].join(" ")));
     own.iter().for_each(|setting| assert_contains(dump(), setting));
 }
+
+#[test]
+fn a_hand_made_trigger_chooses_neither_the_trigdata_nor_the_initiation_queue() {
+    let (qmgr, connection) = monitored("", "");
+    let put_copy = || put1(&connection, DEFAULT, forged("P", "true")).unwrap();
+    for change in ["TRIGDATA('other')", "TRIGDATA(' ') INITQ(GATE)"] {
+        qmgr.mqsc(&format!("ALTER PROCESS(P) APPLICID('true'); ALTER QL(Q) {change}"));
+        put_copy();
+        assert_eq!(next_dead_letter(&connection), 266);
+    }
+    qmgr.mqsc(&format!("ALTER QL(Q) INITQ({DEFAULT})"));
+    put_copy();
+    wait_for_log(&qmgr, "exit status: 0", 1);
+}
+
+#[test]
+fn a_trigger_that_waits_runs_its_process_as_it_is_by_then() {
+    let (qmgr, connection) = monitored("TRIGTYPE(EVERY)", "weir get QM GATE -n 1 -w 30");
+    qmgr.mqsc("ALTER QMGR TRIGMAX(1)");
+    for (change, outcome) in [
+        ("ALTER PROCESS(P) APPLICID('echo mended; :')", ": mended"),
+        ("DELETE PROCESS(P)", "cannot be inquired"),
+    ] {
+        qmgr.mqsc("ALTER PROCESS(P) APPLICID('weir get QM GATE -n 1 -w 30; :')");
+        put_all(&connection, "Q", &["holds the only place", "waits"]);
+        qmgr.wait_for("QLOCAL(GATE)", "IPPROCS", "1");
+        qmgr.mqsc(change);
+        put_all(&connection, "GATE", &[""]);
+        wait_for_log(&qmgr, outcome, 1);
+    }
+}

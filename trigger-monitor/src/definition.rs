@@ -2,7 +2,7 @@
 
 use weir_types::headers::Trigger;
 use weir_types::{
-    AttributeValue, CloseOptions, GetOptions, GetRequest, MqResult, Name, OpenOptions, Reason, Session,
+    AttributeValue, CloseOptions, GetOptions, GetRequest, Got, MqResult, Name, OpenOptions, Reason, Session,
     Target, Text,
 };
 
@@ -10,8 +10,8 @@ use crate::schedule::Head;
 
 /// APPLTYPE, APPLICID, ENVRDATA and USERDATA.
 const PROCESS_SELECTORS: [i32; 4] = [1, 2001, 2007, 2021];
-/// TRIGTYPE and TRIGMPRI.
-const TRIGGER_SELECTORS: [i32; 2] = [28, 26];
+/// TRIGTYPE, TRIGMPRI and CURDEPTH.
+const TRIGGER_SELECTORS: [i32; 3] = [28, 26, 3];
 const TRIGGER_EVERY: i32 = 2;
 
 pub async fn inquire(
@@ -48,19 +48,27 @@ pub async fn as_defined(session: &mut impl Session, trigger: &Trigger) -> MqResu
     }
 }
 
-/// The queue's first message, if it is one that makes the queue trigger at each close.
-pub async fn first_left(session: &mut impl Session, queue: Name) -> Option<Head> {
+/// What a run has left, that makes its queue trigger at each close.
+#[derive(Default)]
+pub struct Left {
+    pub first: Option<Head>,
+    /// There are messages, and none can be got until its put is committed.
+    pub is_uncommitted: bool,
+}
+
+pub async fn left_on(session: &mut impl Session, queue: Name) -> Option<Left> {
+    use AttributeValue::Integer;
     let values = inquire(session, Target::queue(queue), &TRIGGER_SELECTORS).await.ok()?;
-    let priority_min = match values[..] {
-        [AttributeValue::Integer(kind), AttributeValue::Integer(priority)] if kind != TRIGGER_EVERY => {
-            priority
-        }
+    let (priority_min, depth) = match values[..] {
+        [Integer(kind), Integer(priority), Integer(depth)] if kind != TRIGGER_EVERY => (priority, depth),
         _ => return None,
     };
     let handle = session.open(Target::queue(queue), OpenOptions::BROWSE).await.ok()?.handle;
     let look = GetRequest::new(GetOptions::BROWSE_FIRST | GetOptions::ACCEPT_TRUNCATED_MSG).bytes_max(0);
-    let first = session.get(handle, look).await;
+    let first = session.get(handle, look).await.ok();
     session.close(handle, CloseOptions::empty()).await.ok()?;
-    let first = first.ok().filter(|got| got.message.descriptor.priority >= priority_min)?;
-    Some(Head { token: first.token, was_tried: first.message.descriptor.backout_count > 0 })
+    let is_uncommitted = first.is_none() && depth > 0;
+    let first = first.filter(|got| got.message.descriptor.priority >= priority_min);
+    let head = |got: Got| Head { token: got.token, was_tried: got.message.descriptor.backout_count > 0 };
+    Some(Left { first: first.map(head), is_uncommitted })
 }

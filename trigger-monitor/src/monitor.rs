@@ -11,7 +11,7 @@ use weir_types::headers::Addressed;
 use weir_types::{Id, MqResult, Name, Session, feedback};
 
 use crate::dead_letter::dead_letter;
-use crate::definition::{as_defined, first_left};
+use crate::definition::{Left, as_defined, left_on};
 use crate::schedule::{Schedule, Verdict};
 use crate::source::{Arrival, Job};
 use crate::{Event, Failure, Launch, Report, Source, command};
@@ -50,9 +50,9 @@ impl<D: Desk> Monitor<D> {
         let (mut arrivals, mut stop) = (pin!(arrivals), pin!(stop));
         loop {
             while self.running.len() < launch.limit
-                && let Some((job, has_waited)) = self.schedule.take_due(Instant::now())
+                && let Some(job) = self.schedule.take_due(Instant::now())
             {
-                self.start(job, has_waited, launch).await;
+                self.start(job, launch).await;
             }
             let has_room = self.running.len() < launch.limit;
             let due = self.schedule.next_due().filter(|_| has_room);
@@ -90,10 +90,15 @@ impl<D: Desk> Monitor<D> {
         }
     }
 
-    async fn start(&mut self, mut job: Box<Job>, has_waited: bool, launch: &Launch) {
-        // The pause may have been used to mend the process.
-        if has_waited && let Ok(trigger) = as_defined(&mut self.desk, &job.trigger).await {
-            job.trigger = trigger;
+    async fn start(&mut self, mut job: Box<Job>, launch: &Launch) {
+        // The process may have been mended, or deleted, while the trigger waited.
+        match as_defined(&mut self.desk, &job.trigger).await {
+            Ok(trigger) => job.trigger = trigger,
+            Err(error) => {
+                let cause =
+                    format!("Process {} for {} cannot be inquired: {error}", job.trigger.process, job.queue);
+                return self.finish((job, Err((feedback::APPL_CANNOT_BE_STARTED, cause)))).await;
+            }
         }
         let run = command::run(job.trigger.clone(), self.qmgr, launch.clone(), Arc::clone(&self.report));
         let (queue, id, text) =
@@ -105,9 +110,13 @@ impl<D: Desk> Monitor<D> {
     }
 
     async fn finish(&mut self, (job, result): Ended) {
-        let first_left = first_left(&mut self.desk, job.queue).await;
+        let Left { first: first_left, is_uncommitted } =
+            left_on(&mut self.desk, job.queue).await.unwrap_or_default();
         let Verdict { is_stuck, pause } =
             self.schedule.judge(job.queue, result.is_err(), first_left, Instant::now());
+        if is_uncommitted {
+            self.schedule.rest(job.queue, Instant::now());
+        }
         let (Ok(outcome) | Err((_, outcome))) = &result;
         let outcome = match (pause.is_zero(), &result) {
             (true, _) => outcome.clone(),

@@ -73,12 +73,17 @@ impl<J> Schedule<J> {
         self.0.values().filter(|lane| !lane.waiting.is_empty()).map(|lane| lane.due).min()
     }
 
-    /// Also says whether the job has been made to wait.
-    pub fn take_due(&mut self, now: Instant) -> Option<(J, bool)> {
+    /// The shortest pause, which counts against nothing.
+    pub fn rest(&mut self, queue: Name, now: Instant) {
+        let lane = self.lane(queue, now);
+        lane.due = lane.due.max(now + PAUSE_FIRST);
+    }
+
+    pub fn take_due(&mut self, now: Instant) -> Option<J> {
         let ready = self.0.values_mut().filter(|lane| lane.due <= now && !lane.waiting.is_empty());
         let lane = ready.min_by_key(|lane| lane.due)?;
         lane.due = now + lane.pause();
-        Some((lane.waiting.pop_front()?, !lane.pause().is_zero()))
+        lane.waiting.pop_front()
     }
 
     pub fn judge(
@@ -146,8 +151,8 @@ mod tests {
         for (queue, job) in [(A, "first"), (A, "second"), (B, "other")] {
             schedule.add(queue, job, now);
         }
-        assert_eq!([(); 2].map(|()| schedule.take_due(now)), [Some(("other", false)), None]);
+        assert_eq!([(); 2].map(|()| schedule.take_due(now)), [Some("other"), None]);
         assert_eq!(schedule.next_due(), Some(now + pause));
-        assert_eq!([(); 2].map(|()| schedule.take_due(now + pause)), [Some(("first", true)), None]);
+        assert_eq!([(); 2].map(|()| schedule.take_due(now + pause)), [Some("first"), None]);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use weir_types::headers::{Addressed, Trigger};
 use weir_types::{
-    GetOptions, GetRequest, Handle, Id, Message, MqResult, Name, OpenOptions, Opened, Reason, Session,
+    GetOptions, GetRequest, Got, Handle, Id, Message, MqResult, Name, OpenOptions, Opened, Reason, Session,
     Target, feedback,
 };
 
@@ -13,7 +13,7 @@ use crate::definition::{as_defined, inquire_text};
 use crate::{Event, Failure, Report};
 
 const NAMES_SELECTOR: i32 = 2020;
-const PROCESS_SELECTOR: i32 = 2012;
+const QUEUE_SELECTORS: [(&str, i32); 3] = [("PROCESS", 2012), ("INITQ", 2008), ("TRIGDATA", 2023)];
 
 pub struct Source<S> {
     session: S,
@@ -72,8 +72,8 @@ impl<S: Session> Source<S> {
         let Opened { handle, name, resolved_qmgr, .. } = self.queues[index];
         // The queues take turns.
         self.queues.rotate_left(index + 1);
-        let message = got?.remove(0).message;
-        let arrival = match self.check(&message).await {
+        let Got { message, is_from_qmgr, .. } = got?.remove(0);
+        let arrival = match self.check(&message, is_from_qmgr, name).await {
             Ok((queue, trigger)) => {
                 let message_id = message.descriptor.message_id;
                 Arrival::Job(Job { trigger, queue, initiation_queue: name, message_id }.into())
@@ -85,25 +85,35 @@ impl<S: Session> Source<S> {
         self.session.commit().await.map(|()| arrival)
     }
 
-    async fn check(&mut self, message: &Message) -> Result<(Name, Trigger), Failure> {
+    /// Anyone else's must be just what the queue manager would have put there.
+    async fn check(
+        &mut self,
+        message: &Message,
+        is_from_qmgr: bool,
+        source: Name,
+    ) -> Result<(Name, Trigger), Failure> {
         let malformed = |cause: String| (feedback::TM_ERROR, cause);
         let unchecked = |error| (feedback::APPL_CANNOT_BE_STARTED, format!("it cannot be checked: {error}"));
         let trigger = Trigger::from_message(message).ok_or_else(|| malformed("it is not an MQTM".into()))?;
         let queue = Name::try_from(&trigger.queue)
             .map_err(|error| malformed(format!("its queue is bad: {error}")))?;
-        let process = inquire_text(&mut self.session, Target::queue(queue), PROCESS_SELECTOR)
-            .await
-            .map_err(unchecked)?;
-        if process != trigger.process.to_text() {
-            Err(malformed(format!(
-                "it names process {:?}, and {queue} has PROCESS({process})",
-                trigger.process
-            )))
-        } else if trigger != as_defined(&mut self.session, &trigger).await.map_err(unchecked)? {
-            Err(malformed(format!("it differs from the definition of process {process}")))
-        } else {
-            Ok((queue, trigger))
+        if is_from_qmgr {
+            return Ok((queue, trigger));
         }
+        let claims = [trigger.process.to_text(), source.as_str().into(), trigger.trigger_data.to_text()];
+        for ((keyword, selector), claimed) in QUEUE_SELECTORS.into_iter().zip(claims) {
+            let defined =
+                inquire_text(&mut self.session, Target::queue(queue), selector).await.map_err(unchecked)?;
+            if defined != claimed {
+                return Err(malformed(format!(
+                    "it stands for {claimed:?}, and {queue} has {keyword}({defined:?})"
+                )));
+            }
+        }
+        if trigger != as_defined(&mut self.session, &trigger).await.map_err(unchecked)? {
+            return Err(malformed(format!("it differs from the definition of process {}", trigger.process)));
+        }
+        Ok((queue, trigger))
     }
 
     async fn refuse(&mut self, source: Handle, addressed: Addressed, (feedback, cause): Failure) -> Arrival {

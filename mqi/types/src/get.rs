@@ -104,5 +104,7 @@ pub struct Got {
     /// The length of the whole body, even if it was cut to `bytes_max`.
     pub length: u32,
     pub token: u128,
+    /// The queue manager made it. Unlike the descriptor's context, no authority lets this be set.
+    pub is_from_qmgr: bool,
     pub warning: Option<Reason>,
 }

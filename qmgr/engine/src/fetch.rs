@@ -167,7 +167,8 @@ impl Fetch {
             message = message.with_extension();
         }
         message.body.truncate(bytes_max as usize);
-        Some(Got { message, length, token: token(self.queue, self.position), warning })
+        let is_from_qmgr = self.head()?.origin == Origin::Qmgr;
+        Some(Got { message, length, is_from_qmgr, token: token(self.queue, self.position), warning })
     }
 }
 
