@@ -135,3 +135,23 @@ fn a_call_whose_outcome_is_unknown_says_so_and_is_not_repeated() {
     assert_eq!(body(&queue.get(waiting()).unwrap()), "once");
     assert_eq!(drain(&queue), ["committed", "in a batch"]);
 }
+
+#[test]
+fn a_get_whose_answer_is_lost_loses_no_message_that_is_not_persistent() {
+    let qmgr = open_to_clients(&site(), "QM");
+    let (address, drops) = forgetful_proxy(&qmgr);
+    let connector = qmgr.connector().channel(ClientChannel::new("APP", &address)).reconnect(Reconnect::Yes);
+    let connection = connector.connect().unwrap();
+    for (options, get) in [
+        (OpenOptions::NO_READ_AHEAD, GetOptions::NO_SYNCPOINT),
+        (OpenOptions::NO_READ_AHEAD, GetOptions::SYNCPOINT_IF_PERSISTENT),
+        (OpenOptions::READ_AHEAD, GetOptions::NO_SYNCPOINT),
+    ] {
+        let queue = connection.open("Q", ANY_USE | options).unwrap();
+        queue.put(&mut text("fleeting").persistent(false)).unwrap();
+        drops.store(true, SeqCst);
+        let got = queue.get(GetRequest::new(get).wait(PATIENCE)).unwrap();
+        assert_eq!((body(&got).as_str(), got.warning, qmgr.depth("Q")), ("fleeting", None, 0));
+        connection.commit().unwrap();
+    }
+}

@@ -100,3 +100,20 @@ fn m41_each_context_option_needs_its_own_open_option_or_a_stronger() {
     assert_eq!(reasons(OpenOptions::SET_ALL_CONTEXT | OpenOptions::SAVE_ALL_CONTEXT), [2098, 2098, 0, 0]);
     assert_eq!(reason(connection.open("Q", OUTPUT | OpenOptions::SAVE_ALL_CONTEXT)), 2046);
 }
+
+#[test]
+fn a_handle_that_saves_context_does_not_read_ahead() {
+    let (_qmgr, connection) = connected("DEF QL(IN) DEFREADA(YES) DEFPSIST(NO); DEF QL(OUT)");
+    let options = OpenOptions::SAVE_ALL_CONTEXT | OpenOptions::SET_ALL_CONTEXT | OpenOptions::READ_AHEAD;
+    let from = connection.open("IN", ANY_USE | options).unwrap();
+    let to = connection.open("OUT", ANY_USE | OpenOptions::PASS_ALL_CONTEXT).unwrap();
+    let users = ["alice", "bob"].map(Text::new);
+    for user in users {
+        from.put_with(&mut text("").with(|md| md.user = user), PutOptions::SET_ALL_CONTEXT).unwrap();
+    }
+    for user in users {
+        from.get(now()).unwrap();
+        pass(&connection, &to, PutOptions::PASS_ALL_CONTEXT, Some(&from)).unwrap();
+        assert_eq!(to.get(now()).unwrap().message.descriptor.user, user);
+    }
+}

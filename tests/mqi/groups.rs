@@ -218,3 +218,24 @@ fn m37_a_short_descriptor_has_the_rest_as_an_mqmde() {
         (given.group_id, format::STRING, &b"member"[..])
     );
 }
+
+#[test]
+fn a_long_group_that_arrives_backwards_is_hidden_until_whole_and_then_got_in_order() {
+    let (_qmgr, connection) = connected("DEF QL(Q) DEFPSIST(NO)");
+    let (queue, count) = (connection.open("Q", ANY_USE).unwrap(), 500);
+    let flags = |number| if number == count { LAST } else { MEMBER };
+    (1..=count).rev().for_each(|number| place(&queue, "g", flags(number) | Flags::SEGMENT, (number, 0)));
+    for option in [Get::ALL_SEGMENTS_AVAILABLE, Get::ALL_MSGS_AVAILABLE, Get::COMPLETE_MSG] {
+        assert_eq!(reason(queue.get(request(option))), 2033);
+    }
+    let end = |number| place(&queue, &format!("g{number}"), flags(number) | Flags::LAST_SEGMENT, (number, 1));
+    (2..=count).rev().for_each(end);
+    let whole = Get::COMPLETE_MSG | Get::LOGICAL_ORDER | Get::ALL_MSGS_AVAILABLE;
+    assert_eq!(reason(queue.get(request(whole))), 2033);
+    assert_eq!(
+        body(&queue.get(request(Get::BROWSE_FIRST | Get::COMPLETE_MSG)).unwrap()),
+        format!("gg{count}")
+    );
+    end(1);
+    assert_eq!(all(&queue, whole), (1..=count).map(|number| format!("gg{number}")).collect::<Vec<_>>());
+}

@@ -13,12 +13,16 @@ const BIG_ENDIAN: i32 = 273;
 
 /// A big-endian MQRFH2 in front of `inner`.
 fn under_rfh2(folders: &[&str], inner: Message) -> Message {
-    let pair = |folder: &&str| {
-        let padded = folder.to_string() + &" ".repeat(folder.len().wrapping_neg() % 4);
-        [&(padded.len() as i32).to_be_bytes()[..], padded.as_bytes()].concat()
+    under_encoded_rfh2(&folders.iter().map(|folder| folder.as_bytes()).collect::<Vec<_>>(), 1208, inner)
+}
+
+fn under_encoded_rfh2(folders: &[&[u8]], ccsid: i32, inner: Message) -> Message {
+    let pair = |folder: &&[u8]| {
+        let padded = [*folder, &b"   "[..folder.len().wrapping_neg() % 4]].concat();
+        [&(padded.len() as i32).to_be_bytes()[..], &padded].concat()
     };
     let (pairs, md) = (folders.iter().flat_map(pair).collect::<Vec<_>>(), inner.descriptor);
-    let [before, after] = [&[2, 36 + pairs.len() as i32, md.encoding, 819][..], &[0, 1208]]
+    let [before, after] = [&[2, 36 + pairs.len() as i32, md.encoding, 819][..], &[0, ccsid]]
         .map(|fields| fields.iter().flat_map(|field| field.to_be_bytes()).collect::<Vec<_>>());
     let body = [b"RFH ", &before[..], &md.format.0, &after, &pairs, &inner.body].concat();
     Message::described(Descriptor { format: format::RFH2, encoding: BIG_ENDIAN, ccsid: 1208, ..md }, body)
@@ -175,6 +179,91 @@ fn m55_a_malformed_mqrfh2_is_refused() {
         assert_eq!(reason(put1(&connection, "Q", bad)), 2334);
     }
     assert_eq!(qmgr.depth("Q"), 0);
+}
+
+fn utf_16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+}
+
+#[test]
+fn a_folders_text_is_decoded_exactly_or_refused() {
+    let (_qmgr, connection) = connected("DEF QL(Q)");
+    let queue = connection.open("Q", ANY_USE).unwrap();
+    let put = |folder: &[u8], ccsid| queue.put(&mut under_encoded_rfh2(&[folder], ccsid, text("")));
+    for (folder, value) in [
+        ("\u{feff}<usr><a>caféé</a></usr>", "caféé"),
+        ("\u{feff}\u{feff} <usr><a>hello</a></usr>", "hello"),
+        ("<usr><a>1<![CDATA[<b>&amp;]]><!-- no -->&lt;&#233;\r\n</a></usr>", "1<b>&amp;<é\r\n"),
+    ] {
+        for (bytes, ccsid) in [(folder.as_bytes(), 1208), (&utf_16(folder), 1200)] {
+            put(bytes, ccsid).unwrap();
+            let got = queue.get(now().with_properties()).unwrap();
+            assert_eq!(got.message.properties.get("a"), Some(&value.into()));
+        }
+    }
+    let lone_surrogate = [utf_16("<usr><a>"), vec![0xD8, 0], utf_16("</a></usr>")].concat();
+    assert_eq!([put(b"<usr><a>caf\xE9</a></usr>", 1208), put(&lone_surrogate, 1200)].map(reason), [2334; 2]);
+}
+
+#[test]
+fn a_publication_is_refused_if_it_would_lose_part_of_its_mqrfh2() {
+    let (_qmgr, connection) = connected("DEF QL(Q)");
+    let queue = connection.open("Q", ANY_USE).unwrap();
+    let publish = |mut message| connection.publish("t", &mut message, PutOptions::empty());
+    for folder in ["<usr><a>1</a><a>2</a></usr>", "<usr><x:a>1</x:a></usr>", "<usr>stray<a>1</a></usr>"] {
+        let mut message = under_rfh2(&[folder], text("data"));
+        assert_eq!(reason(publish(message.clone())), 2334);
+        queue.put(&mut message).unwrap();
+        assert_eq!(queue.get(now()).unwrap().message.body, message.body);
+    }
+    publish(under_rfh2(&["<usr>\n <a>1</a> <g> <a>2</a> </g></usr>"], text("data"))).unwrap();
+}
+
+#[test]
+fn every_element_and_its_full_name_count_against_the_limits() {
+    let (_qmgr, connection) = connected("DEF QL(Q)");
+    let put = |group: &str, leaves: &[usize]| {
+        let folder = |&count: &usize| format!("<usr><{group}>{}</{group}></usr>", "<a/>".repeat(count));
+        let folders: Vec<_> = leaves.iter().map(folder).collect();
+        let message = under_rfh2(&folders.iter().map(String::as_str).collect::<Vec<_>>(), text(""));
+        put1(&connection, "Q", message).map_err(|error| error.reason.0)
+    };
+    let long = "g".repeat(4000);
+    assert_eq!(
+        [put("g", &[10_000]), put("g", &[10_001]), put("g", &[5000, 5001])],
+        [Ok(()), Err(2478), Err(2478)]
+    );
+    assert_eq!([put(&long, &[40]), put(&long, &[60])], [Ok(()), Err(2478)]);
+}
+
+#[test]
+fn a_mutated_folder_is_read_or_refused_and_what_is_read_can_be_written() {
+    let mut random = StdRng::seed_from_u64(7);
+    let pieces: Vec<_> =
+        "\u{feff}|é|€|<|>|/|&|;|'|\0| |&#233;|&#xD800;|<![CDATA[|]]>|<!--|-->|<?|<!DOCTYPE |<a>|</a>|<é/>"
+            .split('|')
+            .collect();
+    let mut outcomes = [0; 2];
+    for round in 0..4000 {
+        let mut parts = vec![
+            "<usr>", "<a>", "caféé", "</a>", "<g>", "<b", " dt='i4'", ">", "1", "</b>", "</g>", "</usr>",
+        ];
+        for _ in 0..=round % 3 {
+            parts.insert(random.random_range(0..parts.len()), pieces[random.random_range(0..pieces.len())]);
+        }
+        let folder = parts.concat();
+        let (mut bytes, ccsid) =
+            if round % 2 == 0 { (folder.into_bytes(), 1208) } else { (utf_16(&folder), 1200) };
+        if round % 5 == 0 {
+            bytes.remove(random.random_range(0..bytes.len()));
+        }
+        let message = under_encoded_rfh2(&[&bytes], ccsid, text("data"));
+        let checked = message.check_headers().inspect_err(|error| assert_eq!(error.reason.0, 2334));
+        outcomes[usize::from(checked.is_ok())] += 1;
+        let rewritten = message.clone().in_form(PropertyForm::Apart).in_form(PropertyForm::Header);
+        assert_eq!(rewritten.all_properties(), message.all_properties(), "round {round}");
+    }
+    assert!(outcomes.iter().all(|&count| count > 400), "{outcomes:?}");
 }
 
 #[test]

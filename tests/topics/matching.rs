@@ -111,10 +111,37 @@ fn the_tree_matches_what_a_plain_comparison_does() {
 
 #[test]
 fn the_deepest_topic_meets_the_most_wildcards() {
-    let (_qmgr, connection) = connected("");
-    let (topic, pattern) = ("/".repeat(10239), format!("{}+", "#//".repeat(127)));
+    let (qmgr, connection) = connected("DEF TOPIC(T) TOPICSTR('t')");
+    let (topic, pattern) = ("/".repeat(255), format!("{}+", "#//".repeat(127)));
     assert_eq!(heard(&connection, &[&pattern, &topic], Options::empty(), &[&topic]), [&topic[..]; 2]);
     assert_eq!(reason(connection.subscribe(Subscribe::managed(&*format!("#//{pattern}")))), 2425);
+    assert_eq!(reason(publish(&connection, &format!("{topic}/"), text(""))), 2425);
+    for definition in [
+        format!("TOPIC(DEEP) TOPICSTR('{topic}/')"),
+        format!("SUB(S) TOPICOBJ(T) TOPICSTR('{topic}') DESTCLAS(MANAGED)"),
+    ] {
+        assert_contains(qmgr.try_mqsc(&format!("DEFINE {definition}")).out, "at most 256 levels");
+    }
+}
+
+#[test]
+fn a_run_of_wildcards_matches_as_its_shortest_form_does() {
+    let (_qmgr, connection) = connected("");
+    let patterns = ["a/#/#/#", "#/#/c", "a/#/+/#/+/#", "#/+/#/b/#/#"];
+    assert_eq!(
+        heard(&connection, &patterns, Options::empty(), &["a", "a/b", "a/b/c", "b", "c"]),
+        ["a a/b a/b/c", "a/b/c c", "a/b/c", "a/b a/b/c"]
+    );
+}
+
+#[test]
+fn a_line_break_never_changes_what_a_subscriptions_selector_means() {
+    let (_qmgr, connection) = connected("");
+    let subscribe = |selector| connection.subscribe(Subscribe::managed("t").selector(selector));
+    assert_eq!(reason(subscribe("a = 'it''s\nso'")), 2519);
+    let subscription = subscribe("a = 'it''s'\r\nOR a = 'so'").unwrap();
+    publish(&connection, "t", text("heard").property("a", "so").unwrap()).unwrap();
+    assert_eq!(body(&subscription.get(now().with_properties()).unwrap()), "heard");
 }
 
 #[test]

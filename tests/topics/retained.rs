@@ -71,3 +71,22 @@ fn u9_a_subscription_that_cannot_be_sent_what_is_retained_is_not_made() {
     connection.subscribe(request).unwrap();
     assert_eq!(["Q", "SYSTEM.DEAD.LETTER.QUEUE"].map(|queue| qmgr.depth(queue)), [1, 1]);
 }
+
+#[test]
+fn a_publication_leaves_room_for_the_queue_managers_properties() {
+    let (_qmgr, connection) = connected("ALTER QMGR MAXMSGL(4194304)");
+    let most =
+        (0..9997).try_fold(text(""), |message, number| message.property(&format!("p{number}"), 1)).unwrap();
+    assert_eq!(reason(publish(&connection, "t", most.clone().property("more", 1).unwrap())), 2478);
+    assert_eq!(
+        reason(connection.publish("long", &mut Message::new(vec![0; 4 << 20]), PutOptions::RETAIN)),
+        2031
+    );
+    let subscribe =
+        || connection.subscribe(Subscribe { user_data: "mine".into(), ..Subscribe::managed("#") }).unwrap();
+    let early = subscribe();
+    retain(&connection, "t", most);
+    let counts =
+        [early, subscribe()].map(|one| one.get(now().with_properties()).unwrap().message.properties.len());
+    assert_eq!(counts, [9999, 10_000]);
+}

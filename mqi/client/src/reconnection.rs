@@ -47,10 +47,11 @@ impl Reconnection {
     pub fn call(
         &mut self,
         link: &mut Link,
-        call: Call,
+        mut call: Call,
         interrupter: Option<&Interrupter>,
     ) -> MqResult<Answer> {
         check_survives_a_break(&call)?;
+        make_gets_repeatable(&mut call);
         let interrupter = interrupter.filter(|_| call.may_wait());
         loop {
             if link.has_ended() {
@@ -108,7 +109,7 @@ impl Reconnection {
             _ if ends_unit(call) => self.unit == Unit::Empty,
             // Whatever it did has been backed out.
             Call::Put(..) | Call::Distribute(..) => is_in_syncpoint(call),
-            // No persistent message leaves its queue until it is confirmed or committed.
+            // No message leaves its queue until it is confirmed or committed.
             Call::Get(..) | Call::GetAny(..) => true,
             Call::Close(_, options) => options.is_empty(),
             Call::Open(..) | Call::Inquire(..) | Call::Flush | Call::AsyncStatus => true,
@@ -200,6 +201,14 @@ fn gets_in(call: &Call) -> Vec<&GetRequest> {
         Call::Get(_, request) => vec![request],
         Call::GetAny(gets, _) => gets.iter().map(|(_, request)| request).collect(),
         _ => Vec::new(),
+    }
+}
+
+fn make_gets_repeatable(call: &mut Call) {
+    match call {
+        Call::Get(_, request) => request.is_repeatable = true,
+        Call::GetAny(gets, _) => gets.iter_mut().for_each(|(_, request)| request.is_repeatable = true),
+        _ => {}
     }
 }
 

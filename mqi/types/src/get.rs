@@ -32,6 +32,8 @@ pub struct GetRequest {
     pub commits_first: bool,
     /// A client may lose what it reads ahead, so a persistent message comes only by itself.
     pub reads_ahead: bool,
+    /// The get is made again if its answer is lost, so a non-persistent message too stays until it is confirmed.
+    pub is_repeatable: bool,
     pub reader: Reader,
     /// The caller's MQMD is of version 1, so group and segment fields come as an MQMDE in the data.
     pub has_short_descriptor: bool,
@@ -59,6 +61,7 @@ impl GetRequest {
             count_max: 1,
             commits_first: false,
             reads_ahead: false,
+            is_repeatable: false,
             reader: Reader::DataOnly,
             has_short_descriptor: false,
         }

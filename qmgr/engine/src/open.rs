@@ -155,12 +155,13 @@ impl Engine {
         if options.intersects(OpenOptions::ANY_INPUT) && self.queue(target).opens.input == 1 {
             self.trigger_initiated_by(target);
         }
-        // A queue manager alias has no DEFREADA.
+        // A queue manager alias has no DEFREADA. The context that is saved is the last message's to be fetched.
         let reads_ahead = match first.shown(Attr::DEFREADA).concat().as_str() {
             "YES" => !options.contains(OpenOptions::NO_READ_AHEAD),
             "NO" => options.contains(OpenOptions::READ_AHEAD),
             _ => false,
-        } && options.intersects(READING);
+        } && options.intersects(READING)
+            && !options.contains(OpenOptions::SAVE_ALL_CONTEXT);
         let puts_asynchronously = first.is(Attr::DEFPRESP, "ASYNC");
         Ok(Opened { resolved_queue, resolved_qmgr, puts_asynchronously, reads_ahead, ..opened })
     }

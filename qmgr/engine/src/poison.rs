@@ -52,7 +52,7 @@ impl Engine {
             Some(0) => vec![position],
             Some(group) => {
                 queue.ready.prepare(&Criteria::default(), true);
-                queue.ready.in_group(group).map(|(position, _)| position).collect()
+                queue.ready.in_group(group).collect()
             }
         };
         let members = positions.into_iter().filter_map(|position| self.take(id, position)).collect();

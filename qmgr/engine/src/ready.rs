@@ -12,12 +12,17 @@ use crate::{Position, QueueId};
 
 const BY_GROUP: usize = 2;
 
+/// A group's id, a sequence number and an offset.
+type Member = (IdHash, (i32, i32));
+
 #[derive(Default)]
 pub(crate) struct Ready {
     entries: Ordered<Entry>,
     /// By message, correlation and group id. Each is built when it is first needed, and dropped
     /// when the queue is empty.
     indexes: [Option<BTreeSet<(IdHash, Position)>>; 3],
+    /// Likewise, by place in a group.
+    members: Option<BTreeSet<(Member, Position)>>,
 }
 
 /// A `Selection` in the terms of entries.
@@ -33,6 +38,10 @@ pub(crate) struct Criteria {
 
 pub(crate) fn token(queue: QueueId, position: Position) -> u128 {
     u128::from(queue.0) << 64 | u128::from(position.0)
+}
+
+fn member(entry: &Entry) -> Option<Member> {
+    entry.group().filter(|place| place.id != 0).map(|place| (place.id, place.numbers()))
 }
 
 impl Criteria {
@@ -83,6 +92,11 @@ impl Criteria {
     /// Which id is asked for, if any, and its hash.
     pub fn id(&self) -> Option<(usize, IdHash)> {
         self.hashes.into_iter().enumerate().find(|&(_, hash)| hash != 0)
+    }
+
+    /// The place in a group that is asked for, if it is one place.
+    fn member(&self) -> Option<Member> {
+        Some(self.hashes[BY_GROUP]).filter(|&id| id != 0).zip(self.sequence_number.zip(self.offset))
     }
 
     pub fn bounds(&self) -> Option<(Position, Position)> {
@@ -138,13 +152,21 @@ impl Ready {
                 index.insert((hash, position));
             }
         }
+        if let Some(members) = &mut self.members {
+            members.extend(member(&entry).map(|member| (member, position)));
+        }
         self.entries.insert(position, entry);
     }
 
     pub fn remove(&mut self, position: Position) -> Option<Entry> {
         let entry = self.entries.remove(position)?;
         if self.entries.is_empty() {
-            self.indexes = Default::default();
+            (self.indexes, self.members) = Default::default();
+        }
+        if let Some(members) = &mut self.members
+            && let Some(member) = member(&entry)
+        {
+            members.remove(&(member, position));
         }
         for (index, hash) in self.indexes.iter_mut().zip(entry.hashes()) {
             if let Some(index) = index {
@@ -154,9 +176,15 @@ impl Ready {
         Some(entry)
     }
 
-    /// Builds the index that `find` needs for these criteria and, if asked, the one for `in_group`.
+    /// Builds the index that `find` needs for these criteria and, if asked, the one for `in_group` and `run_from`.
     pub fn prepare(&mut self, criteria: &Criteria, by_group: bool) {
-        for which in criteria.id().map(|(which, _)| which).into_iter().chain(by_group.then_some(BY_GROUP)) {
+        if by_group || criteria.member().is_some() {
+            self.members.get_or_insert_with(|| {
+                let entries = self.entries.iter_from(Position::FIRST);
+                entries.filter_map(|(position, entry)| Some((member(entry)?, position))).collect()
+            });
+        }
+        if let Some((which, _)) = criteria.id().filter(|_| criteria.member().is_none()) {
             self.indexes[which].get_or_insert_with(|| {
                 let keys = self
                     .entries
@@ -179,9 +207,33 @@ impl Ready {
             .map(|&(_, at)| at)
     }
 
-    pub fn in_group(&self, id: IdHash) -> impl Iterator<Item = (Position, &GroupPlace<IdHash>)> {
-        let positions = self.indexed((BY_GROUP, id), Position::FIRST, Position::LAST);
-        positions.filter_map(|position| Some((position, self[position].group()?)))
+    fn members_between(
+        &self,
+        from: (Member, Position),
+        to: (Member, Position),
+    ) -> impl Iterator<Item = Position> {
+        self.members.iter().flat_map(move |members| members.range(from..=to)).map(|&(_, position)| position)
+    }
+
+    /// In the queue's order.
+    pub fn in_group(&self, id: IdHash) -> impl Iterator<Item = Position> {
+        let (first, last) = ((id, (i32::MIN, i32::MIN)), (id, (i32::MAX, i32::MAX)));
+        self.members_between((first, Position::FIRST), (last, Position::LAST))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+    }
+
+    /// The members of a group that follow each other without a gap. Of two with one place, the first counts.
+    pub fn run_from(&self, (id, first): Member) -> impl Iterator<Item = (Position, &GroupPlace<IdHash>)> {
+        let at = move |numbers: (i32, i32)| {
+            let position = self
+                .members_between(((id, numbers), Position::FIRST), ((id, numbers), Position::LAST))
+                .next()?;
+            Some((position, self[position].group()?))
+        };
+        std::iter::successors(at(first), move |(_, place)| {
+            at(place.next().filter(|&next| next > place.numbers())?)
+        })
     }
 
     /// The first match from `start` on that `admits` accepts, and that is in `among` if that is given.
@@ -196,11 +248,16 @@ impl Ready {
         let fits =
             |&(position, entry): &(Position, &Entry)| criteria.matches(entry) && admits(position, entry);
         let with_entry = |position| (position, &self[position]);
+        let is_among = |position: &Position| among.is_none_or(|among| among.contains_key(position));
+        if let Some(member) = criteria.member() {
+            return self
+                .members_between((member, from), (member, to))
+                .filter(is_among)
+                .map(with_entry)
+                .find(fits);
+        }
         match (criteria.id(), among) {
-            (Some(id), _) => {
-                let is_among = |position: &Position| among.is_none_or(|among| among.contains_key(position));
-                self.indexed(id, from, to).filter(is_among).map(with_entry).find(fits)
-            }
+            (Some(id), _) => self.indexed(id, from, to).filter(is_among).map(with_entry).find(fits),
             (None, Some(among)) => {
                 among.range(from..=to).map(|(&position, _)| with_entry(position)).find(fits)
             }

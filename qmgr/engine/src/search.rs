@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use weir_selector::Selector;
 use weir_types::GetOptions;
 
@@ -85,15 +84,19 @@ impl Engine {
     pub(crate) fn search(&mut self, search: &Search) -> Found {
         let own = self.search_unit(search)?;
         let (mut from, mut effort) = (self.prepare_search(search), 0);
+        let mut wholes = Wholes::default();
         loop {
             let found = self
-                .first_candidate(search, from)
+                .first_candidate(search, from, &mut wholes)
                 .map(|(at, entry)| (at, entry.is_alive(self.clock.micros())));
             let (frontier, is_judged) = self.sieve(search).map_or((Position::LAST, true), |sieve| {
                 (sieve.frontier, found.is_some_and(|(position, _)| sieve.candidates[&position]))
             });
             match found {
-                Some((position, false)) => self.expire(search.queue, position),
+                Some((position, false)) => {
+                    self.expire(search.queue, position);
+                    wholes = Wholes::default();
+                }
                 Some((position, _)) if is_judged => {
                     return Ok(Some(own.map_or(position, |own| own.min(position))));
                 }
@@ -126,19 +129,23 @@ impl Engine {
         self.queue_mut(search.queue).views.sieves.get_mut(&search.holder).expect("the search has a sieve")
     }
 
-    fn first_candidate(&self, search: &Search, from: Position) -> Option<(Position, &Entry)> {
-        let (queue, mut groups) = (self.queue(search.queue), None);
+    fn first_candidate(
+        &self,
+        search: &Search,
+        from: Position,
+        wholes: &mut Wholes,
+    ) -> Option<(Position, &Entry)> {
+        let queue = self.queue(search.queue);
         let skips_marked = search.options.contains(GetOptions::UNMARKED_BROWSE_MSG);
         let among = self.sieve(search).map(|sieve| &sieve.candidates);
         queue.ready.find(&search.criteria, from, among, |position, entry| {
             let is_hidden = queue.views.is_locked_against(search.holder, position)
                 || skips_marked && queue.views.is_marked_for(search.holder, position);
             !is_hidden
-                && entry.group().filter(|_| search.options.intersects(WHOLE)).is_none_or(|place| {
-                    let groups: &mut HashMap<_, _> = groups.get_or_insert_default();
-                    let group = groups.entry(place.id).or_insert_with(|| Group::of(&queue.ready, place.id));
-                    group.admits(place, search.options)
-                })
+                && entry
+                    .group()
+                    .filter(|_| search.options.intersects(WHOLE))
+                    .is_none_or(|place| wholes.admit(&queue.ready, place, search.options))
         })
     }
 
@@ -209,36 +216,24 @@ const WHOLE_MESSAGE: GetOptions = GetOptions::COMPLETE_MSG.union(GetOptions::ALL
 /// The options that hide what has not all arrived.
 pub(crate) const WHOLE: GetOptions = WHOLE_MESSAGE.union(GetOptions::ALL_MSGS_AVAILABLE);
 
-/// The ready members of one group, by sequence number and offset.
-pub(crate) struct Group<'a> {
-    members: BTreeMap<(i32, i32), (Position, &'a GroupPlace<IdHash>)>,
-    is_whole: bool,
-}
+/// Whether all has arrived of each group, or each message in one, that a search has met.
+#[derive(Default)]
+struct Wholes(BTreeMap<(IdHash, Option<i32>), bool>);
 
-impl<'a> Group<'a> {
-    pub fn of(ready: &'a Ready, id: IdHash) -> Self {
-        let mut members = BTreeMap::new();
-        for (position, place) in ready.in_group(id) {
-            members.entry(place.numbers()).or_insert((position, place));
-        }
-        let group = Self { members, is_whole: false };
-        let is_whole = group.run_from((1, 0)).any(|(_, place)| place.next().is_none());
-        Self { is_whole, ..group }
-    }
-
-    /// The members that follow each other without a gap.
-    pub fn run_from(&self, first: (i32, i32)) -> impl Iterator<Item = (Position, &'a GroupPlace<IdHash>)> {
-        let following = |&(_, place): &(_, &GroupPlace<IdHash>)| {
-            self.members.get(&place.next().filter(|&next| next > place.numbers())?).copied()
-        };
-        std::iter::successors(self.members.get(&first).copied(), following)
-    }
-
-    fn admits(&self, place: &GroupPlace<IdHash>, options: GetOptions) -> bool {
+impl Wholes {
+    fn admit(&mut self, ready: &Ready, place: &GroupPlace<IdHash>, options: GetOptions) -> bool {
+        let run = |sequence_number| ready.run_from((place.id, (sequence_number, 0))).map(|(_, place)| place);
         if options.contains(GetOptions::ALL_MSGS_AVAILABLE) && place.is_in_group() {
-            return self.is_whole;
+            return *self
+                .0
+                .entry((place.id, None))
+                .or_insert_with(|| run(1).any(|place| place.next().is_none()));
         }
+        let number = place.sequence_number;
         !place.is_segment()
-            || self.run_from((place.sequence_number, 0)).any(|(_, place)| place.ends_message())
+            || *self
+                .0
+                .entry((place.id, Some(number)))
+                .or_insert_with(|| run(number).any(GroupPlace::ends_message))
     }
 }

@@ -3,7 +3,8 @@
 
 use std::borrow::Cow;
 
-use super::{Properties, folder};
+use super::Properties;
+use super::folder::{self, Folders};
 use crate::convert::{Form, UTF_8};
 use crate::{Descriptor, MqError, MqResult, Reason, Text, format};
 
@@ -81,7 +82,7 @@ pub(super) struct Chain {
     leading: Vec<Header>,
     /// The MQRFH2s that have something besides properties, without their properties.
     others: Vec<Header>,
-    pub properties: Properties,
+    pub folders: Folders,
     pub has_property_folders: bool,
     /// How much of the message the chain takes.
     pub length: usize,
@@ -106,7 +107,7 @@ impl Chain {
         Self {
             leading,
             others: Vec::new(),
-            properties: Properties::NONE,
+            folders: Folders::default(),
             has_property_folders: false,
             length,
             data,
@@ -139,7 +140,7 @@ impl Chain {
             let (pair, after) = length(folders, 0)
                 .and_then(|length| folders.split_at_checked(4 + length))
                 .ok_or_else(|| malformed("a NameValueLength runs past its StrucLength"))?;
-            if folder::read(&folder_text(own, fixed, &pair[4..])?, &mut self.properties)? {
+            if self.folders.read(&folder_text(own, fixed, &pair[4..])?)? {
                 has_properties = true;
             } else {
                 kept.extend_from_slice(pair);
@@ -192,11 +193,17 @@ pub(super) fn rfh2(properties: &Properties) -> Vec<u8> {
 
 fn folder_text<'a>(own: Description, fixed: &[u8], bytes: &'a [u8]) -> MqResult<Cow<'a, str>> {
     match own.integer(fixed, 32) {
-        Some(UTF_8) => Ok(String::from_utf8_lossy(bytes)),
+        Some(UTF_8) => {
+            str::from_utf8(bytes).map(Cow::from).map_err(|_| malformed("a folder is not valid UTF-8"))
+        }
         Some(ccsid) if UTF_16.contains(&ccsid) => {
             let unit = if own.is_big_endian() { u16::from_be_bytes } else { u16::from_le_bytes };
-            let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            Ok(String::from_utf16_lossy(&units).into())
+            let (units, odd) = bytes.as_chunks();
+            let text = String::from_utf16(&units.iter().copied().map(unit).collect::<Vec<_>>());
+            text.ok()
+                .filter(|_| odd.is_empty())
+                .map(Cow::from)
+                .ok_or_else(|| malformed("a folder is not valid UTF-16"))
         }
         _ => Err(malformed("its NameValueCCSID is not UTF-8 or UTF-16")),
     }

@@ -1,11 +1,15 @@
 //! Properties as the XML of an MQRFH2's folders.
 
+use std::mem::take;
+
 use indexmap::IndexMap;
 use quick_xml::Reader;
 use quick_xml::escape::{partial_escape, unescape};
 use quick_xml::events::{BytesStart, Event};
 
-use super::{CopyOptions, Properties, Property, PropertyDescriptor, PropertyValue, name};
+use super::{
+    CopyOptions, PROPERTY_COUNT_MAX, Properties, Property, PropertyDescriptor, PropertyValue, name, too_many,
+};
 use crate::{MqError, MqResult, Reason};
 
 /// Any other folder holds properties only if it says so.
@@ -38,46 +42,91 @@ const SUPPORT_ATTRIBUTES: [(&str, &str, i32); 2] = [
     ("sx", "local", PropertyDescriptor::REQUIRED_IF_LOCAL),
 ];
 
-/// Adds the folder's properties, unless it is not a folder of properties, and says which it was.
-/// Where a name is repeated the first stands. An element that cannot name a property is passed over.
-pub(super) fn read(text: &str, properties: &mut Properties) -> MqResult<bool> {
-    let text = text.trim_end_matches([' ', '\0']).trim_start();
-    let mut reader = Reader::from_str(text);
-    reader.config_mut().expand_empty_elements = true;
-    let Ok(Event::Start(root)) = reader.read_event() else { return Ok(false) };
-    let mut path = root.name().0.to_owned();
-    if !PROPERTY_FOLDERS.contains(&path.as_str())
-        && attribute(&root, "content").as_deref() != Some("properties")
-    {
-        return Ok(false);
-    }
-    // The length of the path before each open element, and the innermost one if it has no children.
-    let (mut open, mut leaf) = (vec![0], None);
-    while !open.is_empty() {
-        let before = reader.buffer_position() as usize;
-        match reader.read_event().map_err(malformed)? {
-            Event::Start(element) => {
-                open.push(path.len());
-                path.extend([".", element.name().0]);
-                if path.len() > name::LENGTH_MAX {
-                    return Err(malformed("its elements nest too deeply"));
-                }
-                leaf = Some((element, reader.buffer_position() as usize));
-            }
-            Event::End(_) => {
-                if let Some((element, start)) = leaf.take()
-                    && name::check(&path).is_ok()
-                    && properties.property(&path).is_none()
-                {
-                    properties.insert(&path, property(&element, &text[start..before])?)?;
-                }
-                path.truncate(open.pop().unwrap_or_default());
-            }
-            Event::Eof => return Err(malformed("an element is not closed")),
-            _ => {}
+/// A group's name is written once, and is in the full name of each member. So the full names are
+/// limited to this much, and so many times the folders' length.
+const NAME_BYTES_FREE: usize = 64 << 10;
+const NAME_BYTES_PER_BYTE: usize = 16;
+
+/// What has been read from one message's folders.
+#[derive(Default)]
+pub(super) struct Folders {
+    pub properties: Properties,
+    /// Whether they hold something that the properties do not: a repeat of a name, an element that
+    /// cannot name a property, or text outside any value.
+    pub has_surplus: bool,
+    leaves: usize,
+    name_bytes: usize,
+    text_bytes: usize,
+}
+
+impl Folders {
+    /// Adds the folder's properties, unless it is not a folder of properties, and says which it was.
+    pub fn read(&mut self, text: &str) -> MqResult<bool> {
+        let text = text.trim_end_matches([' ', '\0']).trim_start_matches('\u{feff}').trim_start();
+        let mut reader = Reader::from_str(text);
+        reader.config_mut().expand_empty_elements = true;
+        let Ok(Event::Start(root)) = reader.read_event() else { return Ok(false) };
+        let mut path = root.name().0.to_owned();
+        if !PROPERTY_FOLDERS.contains(&path.as_str())
+            && attribute(&root, "content").as_deref() != Some("properties")
+        {
+            return Ok(false);
         }
+        self.text_bytes += text.len();
+        // The length of the path before each open element, the innermost one if it has no children,
+        // and the text since the last tag.
+        let (mut open, mut leaf, mut content) = (vec![0], None, String::new());
+        while !open.is_empty() {
+            match reader.read_event().map_err(malformed)? {
+                Event::Start(element) => {
+                    open.push(path.len());
+                    path.extend([".", element.name().0]);
+                    if path.len() > name::LENGTH_MAX {
+                        return Err(malformed("its elements nest too deeply"));
+                    }
+                    self.pass_over(&take(&mut content));
+                    leaf = Some(element);
+                }
+                Event::End(_) => {
+                    match leaf.take() {
+                        Some(element) => self.add(&path, &element, &take(&mut content))?,
+                        None => self.pass_over(&take(&mut content)),
+                    }
+                    path.truncate(open.pop().unwrap_or_default());
+                }
+                Event::Text(part) => content.push_str(&part),
+                Event::CData(part) => content.push_str(&part),
+                Event::GeneralRef(entity) => {
+                    content.push_str(&unescape(&["&", &entity, ";"].concat()).map_err(malformed)?)
+                }
+                Event::Eof => return Err(malformed("an element is not closed")),
+                _ => {}
+            }
+        }
+        Ok(true)
     }
-    Ok(true)
+
+    fn pass_over(&mut self, text: &str) {
+        self.has_surplus |= !text.trim().is_empty();
+    }
+
+    /// Where a name is repeated the first stands.
+    fn add(&mut self, path: &str, element: &BytesStart, text: &str) -> MqResult<()> {
+        (self.leaves, self.name_bytes) = (self.leaves + 1, self.name_bytes + path.len());
+        if self.leaves > PROPERTY_COUNT_MAX {
+            return Err(too_many());
+        }
+        if self.name_bytes > NAME_BYTES_FREE + NAME_BYTES_PER_BYTE * self.text_bytes {
+            return Err(Reason::PROPERTIES_TOO_BIG.because(format!(
+                "the full names in an MQRFH2 come to at most {NAME_BYTES_FREE} bytes and {NAME_BYTES_PER_BYTE} times its folders' length"
+            )));
+        }
+        if name::check(path).is_err() || self.properties.property(path).is_some() {
+            self.has_surplus = true;
+            return Ok(());
+        }
+        self.properties.insert(path, property(element, text)?).map(drop)
+    }
 }
 
 fn property(element: &BytesStart, text: &str) -> MqResult<Property> {
@@ -86,7 +135,7 @@ fn property(element: &BytesStart, text: &str) -> MqResult<Property> {
         PropertyValue::Null
     } else {
         let data_type = attribute(element, "dt").unwrap_or_else(|| "string".into());
-        PropertyValue::parse(&data_type, &unescape(text).map_err(malformed)?)
+        PropertyValue::parse(&data_type, text)
             .ok_or_else(|| malformed(format!("the value of {:?} does not fit its dt", element.name().0)))?
     };
     let copy = |words: String| {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{self, Chain};
 use super::{Properties, name};
-use crate::{Message, MqResult};
+use crate::{Message, MqResult, Reason};
 
 /// A program from before there were properties knows these folders.
 const COMPATIBLE_FOLDERS: [&str; 4] = ["mcd", "jms", "usr", "mqext"];
@@ -31,7 +31,7 @@ pub struct Shape {
     pub bare: u32,
     /// The data's length with all of them in it.
     pub with_header: u32,
-    /// Whether PROPCTL(COMPAT) keeps them.
+    /// Whether PROPCTL(COMPAT) keeps them, as it does folders that hold more than properties.
     pub is_compatible: bool,
 }
 
@@ -49,7 +49,17 @@ impl PropertyForm {
 impl Message {
     /// Gives RFH_ERROR for an MQRFH2 that is malformed. Everything else here takes one for data.
     pub fn check_headers(&self) -> MqResult<()> {
-        Chain::read(&self.descriptor, &self.body)?.properties.merged(&self.properties).map(drop)
+        Chain::read(&self.descriptor, &self.body)?.folders.properties.merged(&self.properties).map(drop)
+    }
+
+    /// Gives RFH_ERROR if taking the properties out of its MQRFH2 would lose something.
+    pub fn check_separable(&self) -> MqResult<()> {
+        if Chain::read(&self.descriptor, &self.body).is_ok_and(|chain| chain.folders.has_surplus) {
+            return Err(Reason::RFH_ERROR.because(
+                "a folder of properties repeats a name, has one that no property can, or has text outside a value",
+            ));
+        }
+        Ok(())
     }
 
     /// Those in an MQRFH2 and those beside the data, which win.
@@ -66,7 +76,8 @@ impl Message {
         Some(Shape {
             bare: bare as u32,
             with_header: with_header.try_into().unwrap_or(u32::MAX),
-            is_compatible: all.iter().any(|(full, _)| COMPATIBLE_FOLDERS.contains(&name::folder(full))),
+            is_compatible: chain.folders.has_surplus
+                || all.iter().any(|(full, _)| COMPATIBLE_FOLDERS.contains(&name::folder(full))),
         })
     }
 
@@ -110,7 +121,7 @@ impl Message {
             return None;
         }
         let read = Chain::read(&self.descriptor, &self.body)
-            .and_then(|chain| chain.properties.merged(&self.properties).map(|all| (chain, all)));
+            .and_then(|chain| chain.folders.properties.merged(&self.properties).map(|all| (chain, all)));
         let (chain, all) =
             read.unwrap_or_else(|_| (Chain::leading(&self.descriptor, &self.body), self.properties.clone()));
         (chain.has_property_folders || !all.is_empty()).then_some((chain, all))

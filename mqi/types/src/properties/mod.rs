@@ -63,7 +63,8 @@ impl CopyOptions {
     pub const DEFAULT: Self = Self::FORWARD.union(Self::PUBLISH).union(Self::REPORT);
 }
 
-type Table = IndexMap<String, Property>;
+/// Tables that differ in one property, as those of a publication's copies do, share the rest.
+type Table = IndexMap<Arc<str>, Arc<Property>>;
 
 /// A message's properties, in the order they were set. A clone shares them.
 ///
@@ -88,7 +89,7 @@ impl Properties {
     }
 
     pub fn property(&self, name: &str) -> Option<&Property> {
-        self.0.as_ref()?.get(&*name::full(name))
+        self.0.as_ref()?.get(&*name::full(name)).map(Arc::as_ref)
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {
@@ -97,12 +98,12 @@ impl Properties {
 
     /// The property at a place in the order, with its full name.
     pub fn at(&self, index: usize) -> Option<(&str, &Property)> {
-        self.0.as_ref()?.get_index(index).map(|(name, property)| (name.as_str(), property))
+        self.0.as_ref()?.get_index(index).map(|(name, property)| (&**name, &**property))
     }
 
     /// With their full names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
-        self.0.iter().flat_map(|table| table.iter()).map(|(name, property)| (name.as_str(), property))
+        self.0.iter().flat_map(|table| table.iter()).map(|(name, property)| (&**name, &**property))
     }
 
     /// Refuses the names that are reserved, as MQSETMP does.
@@ -119,7 +120,7 @@ impl Properties {
         if self.len() >= PROPERTY_COUNT_MAX && self.property(&name).is_none() {
             return Err(too_many());
         }
-        Ok(Arc::make_mut(self.0.get_or_insert_default()).insert_full(name.into(), property).0)
+        Ok(Arc::make_mut(self.0.get_or_insert_default()).insert_full(name.into(), property.into()).0)
     }
 
     /// Changes the order. Panics unless both places are below `len`.
@@ -131,7 +132,7 @@ impl Properties {
         let table = Arc::make_mut(self.0.as_mut()?);
         let removed = table.shift_remove(&*name::full(name));
         self.0.take_if(|table| table.is_empty());
-        removed
+        removed.map(Arc::unwrap_or_clone)
     }
 
     /// Those that `keep` accepts, by full name.
@@ -139,8 +140,9 @@ impl Properties {
         if self.iter().all(|(name, property)| keep(name, property)) {
             return self.clone();
         }
-        let kept = self.iter().filter(|(name, property)| keep(name, property));
-        Self::of(kept.map(|(name, property)| (name.to_owned(), property.clone())).collect())
+        let kept =
+            self.0.iter().flat_map(|table| table.iter()).filter(|(name, property)| keep(name, property));
+        Self::of(kept.map(|(name, property)| (Arc::clone(name), Arc::clone(property))).collect())
     }
 
     /// Those that go into a forwarded message, a publication, a reply or a report.
@@ -178,4 +180,21 @@ impl TryFrom<Option<Arc<Table>>> for Properties {
 
 fn too_many() -> MqError {
     Reason::PROPERTIES_TOO_BIG.because(format!("a message has at most {PROPERTY_COUNT_MAX} properties"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_that_is_changed_shares_the_names_and_values_that_are_not() {
+        let mut original = Properties::NONE;
+        ["large", "other"].into_iter().for_each(|name| original.set(name, "value").unwrap());
+        let mut added = original.clone();
+        added.set("more", 1).unwrap();
+        for copy in [added, original.filtered(|name, _| name == "usr.large")] {
+            let [own, shared] = [&original, &copy].map(|properties| properties.at(0).unwrap());
+            assert!(std::ptr::eq(own.0, shared.0) && std::ptr::eq(own.1, shared.1));
+        }
+    }
 }

@@ -14,7 +14,7 @@ use crate::fetch::{Fetch, Fetched, Presentation, Removal};
 use crate::grouping::{GroupPlace, Manner, Step};
 use crate::queue::PropertyControl;
 use crate::ready::Criteria;
-use crate::search::{Group, Search, WHOLE};
+use crate::search::{Search, WHOLE};
 use crate::statistics::{Moved, Verb};
 use crate::syncpoint::{Rewind, Unit};
 use crate::view::Holder;
@@ -277,8 +277,9 @@ impl Engine {
     /// They stop short, with a warning, at one that is in another code page or encoding.
     fn later_segments(&self, queue: QueueId, first: &Entry) -> (Vec<(Position, &Entry)>, Option<Reason>) {
         let (ready, first) = (&self.queue(queue).ready, first.group().expect("it is a segment"));
-        let (group, mut segments) = (Group::of(ready, first.id), Vec::new());
-        for (position, place) in group.run_from(first.next().expect("it is not the last segment")) {
+        let mut segments = Vec::new();
+        for (position, place) in ready.run_from((first.id, first.next().expect("it is not the last segment")))
+        {
             match place {
                 _ if place.sequence_number != first.sequence_number => break,
                 _ if place.ccsid != first.ccsid => return (segments, Some(Reason::INCONSISTENT_CCSIDS)),
@@ -341,10 +342,10 @@ impl Engine {
 
     fn end_get(
         &mut self,
-        Get { holder: (id, handle), cursor, group, unit, outside, mut fetched, .. }: Get,
+        Get { request, holder: (id, handle), cursor, group, unit, outside, mut fetched, .. }: Get,
     ) -> Fetched {
         // Only what is in memory and may be lost is removed before the caller has it.
-        fetched.unconfirmed = outside.gets.iter().any(|held| held.entry.persistent)
+        fetched.unconfirmed = outside.gets.iter().any(|held| held.entry.persistent || request.is_repeatable)
             || !outside.gets.is_empty() && !fetched.messages.iter().all(Fetch::is_read);
         let connection = self.connection_mut(id);
         connection.unit = unit;

@@ -51,6 +51,9 @@ impl Subscription {
 impl Engine {
     /// For DEFINE and ALTER, of a topic or a subscription.
     pub(crate) fn check_pubsub_definition(&self, object: &Object) -> MqResult<()> {
+        if object.kind() == Kind::Topic {
+            super::check_levels(object.text(Attr::TOPICSTR))?;
+        }
         let old = self.object(&object.key());
         if object.kind() == Kind::Topic
             && old.is_some_and(|old| old.get(Attr::TOPICSTR) != object.get(Attr::TOPICSTR))

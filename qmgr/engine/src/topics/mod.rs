@@ -24,6 +24,8 @@ pub(crate) use subscription::{SubscriptionId, parse_selector};
 use crate::{Engine, QueueId};
 
 const BASE_TOPIC: &str = "SYSTEM.BASE.TOPIC";
+/// Each level is a node of the tree.
+const LEVELS_MAX: usize = 256;
 
 /// What is inherited if SYSTEM.BASE.TOPIC is deleted, or leaves something to its parent.
 static BUILT_IN: LazyLock<Object> = LazyLock::new(|| {
@@ -90,6 +92,15 @@ impl Lineage {
     }
 }
 
+fn check_levels(topic: &str) -> MqResult<()> {
+    if topic.split('/').count() > LEVELS_MAX {
+        return Err(
+            Reason::TOPIC_STRING_ERROR.because(format!("a topic string has at most {LEVELS_MAX} levels"))
+        );
+    }
+    Ok(())
+}
+
 impl Engine {
     pub(crate) fn lineage(&self, topic: &str) -> Lineage {
         self.lineage_along(topic.split('/'))
@@ -125,7 +136,7 @@ impl Engine {
         };
         let whole = [start, if start.is_empty() || string.is_empty() { "" } else { "/" }, string].concat();
         if (1..=Topic::LENGTH_MAX).contains(&whole.len()) && !whole.contains(['\0', '\n', '\r']) {
-            return Ok(whole);
+            return check_levels(&whole).map(|()| whole);
         }
         Err(Reason::TOPIC_STRING_ERROR
             .because(format!("a topic string is one line of 1 to {} bytes", Topic::LENGTH_MAX)))

@@ -3,8 +3,8 @@
 use weir_types::glob::{self, Wild};
 use weir_types::{MqResult, Reason};
 
-/// A match can cost the topic's length for each level or character from the first wildcard on.
-const WILD_STEPS_MAX: usize = 256;
+/// A match can cost the topic's length for each character from the first wildcard on.
+const WILD_CHARACTERS_MAX: usize = 256;
 
 pub(crate) struct Pattern {
     pub text: String,
@@ -22,14 +22,17 @@ pub(crate) enum Scheme {
 
 impl Pattern {
     pub fn of_levels(text: &str) -> MqResult<Self> {
-        let step = |level| match level {
-            "#" => Wild::Any,
-            "+" => Wild::One,
-            _ => Wild::Exactly(String::from(level)),
-        };
-        let steps: Vec<_> = text.split('/').map(step).collect();
+        let mut steps = Vec::new();
+        for level in text.split('/') {
+            // A run of wildcards needs one `#`, at its end. Each more would be a state for a publication to keep.
+            let any = steps.pop_if(|last| matches!(last, Wild::Any) && ["#", "+"].contains(&level));
+            match level {
+                "#" => steps.push(Wild::Any),
+                "+" => steps.extend([Wild::One].into_iter().chain(any)),
+                _ => steps.push(Wild::Exactly(String::from(level))),
+            }
+        }
         let stem_levels = steps.iter().take_while(|step| matches!(step, Wild::Exactly(_))).count();
-        check_wild_part(steps.len() - stem_levels, "levels")?;
         Ok(Self { text: text.into(), scheme: Scheme::Levels(steps), stem_levels })
     }
 
@@ -38,7 +41,11 @@ impl Pattern {
             Reason::TOPIC_STRING_ERROR.because("among character wildcards, % must come before *, ? or %")
         })?;
         let (plain, is_whole) = plain_start(&steps);
-        check_wild_part(steps.len() - plain.chars().count(), "characters")?;
+        if steps.len() - plain.chars().count() > WILD_CHARACTERS_MAX {
+            return Err(Reason::TOPIC_STRING_ERROR.because(format!(
+                "a pattern has at most {WILD_CHARACTERS_MAX} characters from its first wildcard on"
+            )));
+        }
         let stem_levels = plain.matches('/').count() + usize::from(is_whole);
         Ok(Self { text: text.into(), scheme: Scheme::Characters(steps), stem_levels })
     }
@@ -65,14 +72,6 @@ impl Pattern {
             Scheme::Characters(steps) => glob::matches(steps, topic.chars()),
         }
     }
-}
-
-fn check_wild_part(steps: usize, unit: &str) -> MqResult<()> {
-    if steps > WILD_STEPS_MAX {
-        return Err(Reason::TOPIC_STRING_ERROR
-            .because(format!("a pattern has at most {WILD_STEPS_MAX} {unit} from its first wildcard on")));
-    }
-    Ok(())
 }
 
 /// What comes before the first wildcard, and whether that is everything.

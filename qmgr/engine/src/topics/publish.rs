@@ -4,7 +4,7 @@ use bytes::Bytes;
 use foldhash::{HashMap, HashSet};
 use weir_objects::{Attr, Authorities};
 use weir_types::headers::Addressed;
-use weir_types::properties::{CopyOptions, PropertyForm, name};
+use weir_types::properties::{CopyOptions, PROPERTY_COUNT_MAX, PropertyForm, name};
 use weir_types::{
     Descriptor, Id, Message, MessageFlags, MqResult, Name, PutOptions, Reason, Report, Subscribe, Text,
     application_type,
@@ -18,6 +18,8 @@ use crate::{COMMAND_QUEUE, ConnectionId, Content, Engine, Origin, QueueId};
 
 /// Only the queue manager publishes here.
 const RESERVED: &str = "$SYS/MQ/";
+/// This leaves room for MQTopicString, MQSubUserData and MQIsRetained.
+const PUBLISHED_PROPERTIES_MAX: usize = PROPERTY_COUNT_MAX - 3;
 
 /// What a put asks of a publication.
 #[derive(Clone, Copy)]
@@ -120,6 +122,9 @@ impl Engine {
         self.complete_publication(&lineage, &mut outgoing.message.descriptor, asked.options)?;
         let descriptor = outgoing.message.descriptor;
         let (mut publication, data) = self.split_publication(topic, lineage, outgoing)?;
+        if retains {
+            self.check_length(publication.retained_length()? + data.len())?;
+        }
         let subscribers = self.subscribers(&publication, asked);
         if retains || subscribers.len() > 1 || publication.shared.is_some() {
             publication.shared = publication.shared.or_else(|| self.share(data));
@@ -187,9 +192,14 @@ impl Engine {
     ) -> MqResult<(Publication, Bytes)> {
         let Outgoing { message, origin, shared, may_stream, .. } = outgoing;
         let (head, data) = split_headers(message);
+        head.check_separable()?;
         let mut message = head.in_form(PropertyForm::Apart);
         message.properties =
             message.properties.copied_for(CopyOptions::PUBLISH).filtered(|name, _| !is_pubsub(name));
+        if message.properties.len() > PUBLISHED_PROPERTIES_MAX {
+            return Err(Reason::PROPERTIES_TOO_BIG
+                .because(format!("a publication has at most {PUBLISHED_PROPERTIES_MAX} properties")));
+        }
         message.properties.set(name::TOPIC_STRING, topic)?;
         let put = self.clock.put_stamp(application_type::QMGR_PUBLISH, Text::new(self.name.as_str()));
         message.descriptor = Descriptor { put, origin_data: Text::BLANK, ..message.descriptor };

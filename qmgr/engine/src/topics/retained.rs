@@ -10,7 +10,7 @@ use weir_types::{MqResult, Reason, Report};
 use super::pattern::Pattern;
 use super::publish::{Copies, Publication};
 use super::subscription::SubscriptionId;
-use crate::delivery::{Part, Shared};
+use crate::delivery::{Outgoing, Part, Shared};
 use crate::entry::Entry;
 use crate::{Engine, Position, QueueId, Retained};
 
@@ -24,6 +24,14 @@ pub(crate) fn holding_queue() -> Arc<Object> {
 }
 
 impl Publication {
+    /// As a newcomer would get it. One that no queue could take would fail every subscription to it.
+    pub(super) fn retained_length(&self) -> MqResult<usize> {
+        let message = self.head.message.clone().property(name::IS_RETAINED, true)?;
+        let copy =
+            Outgoing { shared: self.shared.clone(), ..Outgoing::new(message, self.head.origin.clone()) };
+        Ok(copy.measure().1)
+    }
+
     pub(super) fn to_retained(&self) -> Part {
         let head = Arc::new(self.head.clone());
         let retained = Arc::new(Retained { topic: self.topic.clone(), head: Arc::clone(&head) });

@@ -147,11 +147,7 @@ impl Engine {
             (Attr::SUB, request.name.as_str().into(), Reason::SUB_NAME_ERROR),
             (Attr::TOPICOBJ, request.topic.object.into(), Reason::UNKNOWN_OBJECT_NAME),
             (Attr::TOPICSTR, request.topic.string.as_str().into(), Reason::TOPIC_STRING_ERROR),
-            (
-                Attr::SELECTOR,
-                request.selector.replace(['\n', '\r'], " ").into(),
-                Reason::SELECTION_STRING_ERROR,
-            ),
+            (Attr::SELECTOR, on_one_line(&request.selector)?.into(), Reason::SELECTION_STRING_ERROR),
             (Attr::USERDATA, request.user_data.as_str().into(), Reason::SUB_USER_DATA_ERROR),
             (Attr::EXPIRY, request.expiry.into(), Reason::EXPIRY_ERROR),
             (Attr::PUBPRTY, request.priority.into(), Reason::PRIORITY_ERROR),
@@ -245,6 +241,17 @@ impl Engine {
         }
         Ok(())
     }
+}
+
+/// An object's attribute is one line. Only between tokens does a space mean what a line break does.
+fn on_one_line(selector: &str) -> MqResult<String> {
+    const BREAKS: [char; 2] = ['\n', '\r'];
+    if selector.split('\'').skip(1).step_by(2).any(|literal| literal.contains(BREAKS)) {
+        return Err(
+            Reason::SELECTION_STRING_ERROR.because("a string in a subscription's selector has no line break")
+        );
+    }
+    Ok(selector.replace(BREAKS, " "))
 }
 
 /// The subscription in the terms of MQSUB. What concerns only the call is the request's.
