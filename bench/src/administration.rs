@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use weir_client::{GetRequest, Message, OpenOptions};
 use weir_harness::{Qmgr, Site};
 
-use crate::workloads::rate;
+use crate::features::rate;
 
 fn definitions(count: u64) -> String {
     (0..count)

@@ -4,6 +4,7 @@
 
 mod administration;
 mod disk;
+mod features;
 mod footprint;
 mod peers;
 mod race;
@@ -11,7 +12,6 @@ mod scale;
 mod slow_link;
 mod triggering;
 mod weir;
-mod workloads;
 
 use std::path::{Path, PathBuf};
 
@@ -57,15 +57,9 @@ fn main() -> Result {
     figures.print();
     figures.print_leads();
     println!("\n| | Work | Per second | Spread |\n|---|---|--:|---|");
-    for workload in workloads::ALL.iter().filter(|workload| run.wants(workload.name)) {
-        let rates: Vec<_> = (0..rounds).map(|_| (workload.run)(&run.site())).collect();
-        println!(
-            "| {} | {} | {:.0} | {} |",
-            workload.name,
-            workload.title,
-            median(&rates),
-            spread(&rates, 0)
-        );
+    for feature in features::ALL.iter().filter(|feature| run.wants(feature.name)) {
+        let rates: Vec<_> = (0..rounds).map(|_| (feature.run)(&run.site())).collect();
+        println!("| {} | {} | {:.0} | {} |", feature.name, feature.title, median(&rates), spread(&rates, 0));
     }
     println!("\n| Case | Once | |\n|---|---|--:|");
     for (name, case) in footprint::ALL.iter().filter(|(name, _)| run.wants(name)) {

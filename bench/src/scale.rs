@@ -9,7 +9,7 @@ use weir_client::{
 };
 use weir_harness::{PATIENCE, Qmgr, Site};
 
-use crate::workloads::rate;
+use crate::features::rate;
 
 const CALLS: u64 = 30_000;
 const BODY: &[u8] = &[b'x'; 256];
