@@ -83,7 +83,7 @@ pub async fn serve(
     let (id, Limits { heartbeat_seconds, message_bytes_max, .. }) = (session.id(), limits);
     let welcome = Welcome {
         qmgr: server.folder.name,
-        store: server.hub.store.id(),
+        store: server.hub.machine.store.id(),
         connection: id.0,
         ccsid: server.hub.with(|engine| engine.qmgr_object().number(Attr::CCSID)) as i32,
         heartbeat_seconds,

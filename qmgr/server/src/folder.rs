@@ -21,7 +21,7 @@ use weir_types::sequence::StoreId;
 use weir_wire::Home;
 
 use crate::accounts::Accounts;
-use crate::hub::recover_engine;
+use crate::machine::recover_engine;
 
 const STORE: &str = "store";
 

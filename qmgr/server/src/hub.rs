@@ -1,33 +1,26 @@
 //! The engine behind its lock, and the signals that follow from each use of it.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
-use std::{env, io};
+use std::time::Duration;
 
 use foldhash::HashMap;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, watch};
-use weir_engine::{Batch, Caller, ConnectionId, Directory, Engine, Fetch, Now, Setup, Store, Ticket};
-use weir_store::{BatchSource, GroupCommit, RocksStore};
-use weir_types::{MqResult, Name, Reason};
+use tokio::sync::Notify;
+use weir_engine::{Batch, Caller, ConnectionId, Engine, Fetch, Ticket};
+use weir_store::BatchSource;
+use weir_types::{MqResult, Reason};
 
 use crate::log;
+use crate::machine::{Machine, Real};
 
-const MEMORY_BUDGET_VARIABLE: &str = "WEIR_MEMORY_MIB";
-const MEMORY_BUDGET_MIB: usize = 128;
 const SMALL_READ_BYTES: u32 = 64 << 10;
-/// One small message is read on the caller's thread while such reads take less than this on average.
-const BORROWED_READ_MICROS_MAX: u64 = 100;
 
-pub struct Hub {
+pub struct Hub<M = Real> {
     state: Mutex<State>,
-    epoch: Instant,
-    pub store: Arc<RocksStore>,
-    pub commits: GroupCommit,
-    synced: watch::Sender<Ticket>,
+    pub machine: M,
+    synced: Arc<Synced>,
     /// There is something to write.
     pub unwritten: Notify,
     /// Something falls due sooner than the timer knows.
@@ -36,7 +29,13 @@ pub struct Hub {
     /// Counts requests, for the task that polls while they are frequent.
     pub requests: AtomicU64,
     pub requested: Notify,
-    small_read_micros: AtomicU64,
+}
+
+/// Not a `watch`, which wakes its waiters in a random order, so that no simulation could be repeated.
+#[derive(Default)]
+struct Synced {
+    ticket: Mutex<Ticket>,
+    advanced: Notify,
 }
 
 struct State {
@@ -45,59 +44,28 @@ struct State {
     timer_due: Option<i64>,
 }
 
-pub fn recover_engine(
-    name: Name,
-    store: &RocksStore,
-    epoch: Instant,
-    directory: Arc<dyn Directory>,
-) -> io::Result<Engine> {
-    let budget = env::var(MEMORY_BUDGET_VARIABLE).map_or(Ok(MEMORY_BUDGET_MIB), |text| text.parse());
-    let budget = budget
-        .map_err(|error| io::Error::other(format!("{MEMORY_BUDGET_VARIABLE} is not a number: {error}")))?;
-    let setup = Setup {
-        name,
-        store_id: store.id(),
-        now: now(epoch),
-        zone: TimeZone::system(),
-        seed: rand::random(),
-        memory_budget_bytes: budget.saturating_mul(1 << 20),
-        directory,
-    };
-    Engine::recover(setup, store)
-}
-
-fn now(epoch: Instant) -> Now {
-    Now { monotonic_micros: epoch.elapsed().as_micros() as i64, wall: Timestamp::now() }
-}
-
-impl Hub {
-    pub fn recover(name: Name, store: RocksStore, directory: Arc<dyn Directory>) -> io::Result<Self> {
-        let epoch = Instant::now();
-        let mut engine = recover_engine(name, &store, epoch, directory)?;
-        engine.set_disk_full(store.is_nearly_full()?);
-        let (store, unwritten) = (Arc::new(store), Notify::new());
+impl<M: Machine> Hub<M> {
+    pub fn new(machine: M, engine: Engine) -> Self {
+        let unwritten = Notify::new();
         // Recovery may have left something to write.
         unwritten.notify_one();
-        Ok(Self {
+        Self {
             state: Mutex::new(State { engine, wakers: HashMap::default(), timer_due: None }),
-            epoch,
-            commits: GroupCommit::new(Arc::clone(&store)),
-            store,
-            synced: watch::Sender::new(Ticket::default()),
+            machine,
+            synced: Arc::default(),
             unwritten,
             rescheduled: Notify::new(),
             disconnected: Notify::new(),
             requests: AtomicU64::new(0),
             requested: Notify::new(),
-            small_read_micros: AtomicU64::new(BORROWED_READ_MICROS_MAX),
-        })
+        }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> T {
         let mut guard = self.state.lock();
         let State { engine, wakers, timer_due } = &mut *guard;
         let had_writes = engine.unwritten_bytes() > 0;
-        engine.set_time(now(self.epoch));
+        engine.set_time(self.machine.now());
         let result = work(engine);
         engine.take_wakeups().filter_map(|id| wakers.get(&id)).for_each(|waker| waker.notify_one());
         if !had_writes && engine.unwritten_bytes() > 0 {
@@ -126,15 +94,18 @@ impl Hub {
     }
 
     pub fn is_synced(&self, ticket: Ticket) -> bool {
-        *self.synced.borrow() >= ticket
+        *self.synced.ticket.lock() >= ticket
     }
 
-    pub fn until_synced(&self, ticket: Ticket) -> impl Future<Output = ()> + Send + use<> {
-        let mut synced = self.synced.subscribe();
+    pub fn until_synced(&self, ticket: Ticket) -> impl Future<Output = ()> + Send + use<M> {
+        let synced = Arc::clone(&self.synced);
         async move {
-            if synced.wait_for(|&synced| synced >= ticket).await.is_err() {
-                // The queue manager is ending, and what waits for this must never go out.
-                std::future::pending().await
+            loop {
+                let advanced = synced.advanced.notified();
+                if *synced.ticket.lock() >= ticket {
+                    return;
+                }
+                advanced.await;
             }
         }
     }
@@ -143,7 +114,7 @@ impl Hub {
     pub fn time_to_next_due(&self) -> Duration {
         let mut state = self.state.lock();
         state.timer_due = state.engine.next_due();
-        let micros = |due: i64| due.saturating_sub(now(self.epoch).monotonic_micros).max(0) as u64;
+        let micros = |due: i64| due.saturating_sub(self.machine.now().monotonic_micros).max(0) as u64;
         state.timer_due.map_or(Duration::MAX, |due| Duration::from_micros(micros(due)))
     }
 
@@ -159,18 +130,7 @@ impl Hub {
         if bodies.is_empty() {
             return Ok(());
         }
-        let store = Arc::clone(&self.store);
-        let read = move || bodies.into_iter().map(|body| store.read(body)).collect::<io::Result<Vec<_>>>();
-        let (start, average) = (Instant::now(), self.small_read_micros.load(Relaxed));
-        let contents = if is_small && average < BORROWED_READ_MICROS_MAX {
-            read()
-        } else {
-            tokio::task::spawn_blocking(read).await.map_err(io::Error::other).flatten()
-        };
-        if is_small {
-            self.small_read_micros.store((average * 15 + start.elapsed().as_micros() as u64) / 16, Relaxed);
-        }
-        let contents = contents.map_err(|error| {
+        let contents = self.machine.read(bodies, is_small).await.map_err(|error| {
             Reason::RESOURCE_PROBLEM.because(format!("a message cannot be read: {error}"))
         })?;
         places.into_iter().zip(contents).for_each(|(place, content)| *place = content.map(Arc::new));
@@ -178,14 +138,15 @@ impl Hub {
     }
 }
 
-impl BatchSource for Hub {
+impl<M: Machine> BatchSource for Hub<M> {
     fn take(&self) -> Option<Batch> {
         self.state.lock().engine.take_batch()
     }
 
     fn synced(&self, ticket: Ticket) {
         self.with(|engine| engine.synced(ticket));
-        self.synced.send_replace(ticket);
+        *self.synced.ticket.lock() = ticket;
+        self.synced.advanced.notify_waiters();
     }
 
     fn set_disk_full(&self, full: bool) {

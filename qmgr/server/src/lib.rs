@@ -23,6 +23,7 @@ mod listeners;
 mod local_callers;
 mod local_stream;
 mod log;
+mod machine;
 mod port_claims;
 mod receiving;
 mod run;
@@ -36,8 +37,12 @@ mod trigger_monitor;
 mod upkeep;
 
 pub use folder::{Folder, LifecycleError, RunState, Stop};
+pub use hub::Hub;
+pub use machine::Machine;
 pub use port_claims::PortClaim;
 pub use run::run;
+pub use session::LocalSession;
+pub use upkeep::serve_timers;
 pub use weir_engine::{EventQueue, STATISTICS_QUEUE};
 
 use std::path::PathBuf;

@@ -82,11 +82,11 @@ fn start(
         runtime: handle,
     };
     thread::scope(|scope| {
-        scope.spawn(|| hub.commits.run(&*hub));
+        scope.spawn(|| hub.machine.commits.run(&*hub));
         let state = runtime.block_on(serve(Arc::new(server), signals, ready));
-        hub.commits.write_all(&*hub);
-        let stopped = hub.with(|engine| engine.stop(&*hub.store));
-        let finished = hub.commits.finish(&*hub);
+        hub.machine.commits.write_all(&*hub);
+        let stopped = hub.with(|engine| engine.stop(&*hub.machine.store));
+        let finished = hub.machine.commits.finish(&*hub);
         ended.cancel();
         runtime.shutdown_timeout(LAST_COMMANDS_TIME_MAX);
         stopped.and(finished).map_err(at(&path)).and(state)

@@ -4,27 +4,28 @@ mod channel;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::task::yield_now;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use weir_engine::{Caller, ConnectionId, Content, Fetched, Origin, Outcome, Served, Ticket};
 use weir_types::{Answer, Call, GetOptions, GetRequest, Handle, Message, MqError, MqResult, Reason, Session};
 
 use crate::hub::Hub;
+use crate::machine::{Machine, Real};
 
 /// Dropping it backs out its work and closes its handles.
-pub struct LocalSession {
-    hub: Arc<Hub>,
+pub struct LocalSession<M: Machine = Real> {
+    hub: Arc<Hub<M>>,
     id: ConnectionId,
     woken: Arc<Notify>,
     interrupted: Arc<AtomicBool>,
     ticket: Ticket,
 }
 
-impl LocalSession {
-    pub fn connect(hub: &Arc<Hub>, caller: Caller) -> MqResult<Self> {
+impl<M: Machine> LocalSession<M> {
+    pub fn connect(hub: &Arc<Hub<M>>, caller: Caller) -> MqResult<Self> {
         let (id, woken) = hub.connect(caller)?;
         Ok(Self { hub: Arc::clone(hub), id, woken, interrupted: Arc::default(), ticket: Ticket::default() })
     }
@@ -33,12 +34,12 @@ impl LocalSession {
         self.id
     }
 
-    pub fn hub(&self) -> &Hub {
+    pub fn hub(&self) -> &Hub<M> {
         &self.hub
     }
 
     /// What it returns ends the wait of the next get.
-    pub fn interrupter(&self) -> impl Fn() + use<> {
+    pub fn interrupter(&self) -> impl Fn() + use<M> {
         let (interrupted, woken) = (Arc::clone(&self.interrupted), Arc::clone(&self.woken));
         interrupted.store(false, Relaxed);
         move || {
@@ -144,13 +145,13 @@ impl LocalSession {
     }
 }
 
-impl Drop for LocalSession {
+impl<M: Machine> Drop for LocalSession<M> {
     fn drop(&mut self) {
         self.hub.disconnect(self.id);
     }
 }
 
-impl Session for LocalSession {
+impl<M: Machine> Session for LocalSession<M> {
     async fn call(&mut self, call: Call) -> MqResult<Answer> {
         let is_answered = call.is_answered();
         // A call sees the effect of the asynchronous puts before it.

@@ -10,6 +10,7 @@ use weir_wire::Poller;
 
 use crate::hub::Hub;
 use crate::log;
+use crate::machine::Machine;
 
 /// A batch this small is written by the thread that made it.
 const LONE_BATCH_BYTES_MAX: usize = 8 << 10;
@@ -21,13 +22,13 @@ pub async fn write_batches(hub: Arc<Hub>) {
         yield_now().await;
         match hub.with(|engine| engine.unwritten_bytes()) {
             0 => {}
-            1..=LONE_BATCH_BYTES_MAX => hub.commits.write_here(&*hub),
-            _ => hub.commits.request(),
+            1..=LONE_BATCH_BYTES_MAX => hub.machine.commits.write_here(&*hub),
+            _ => hub.machine.commits.request(),
         }
     }
 }
 
-pub async fn serve_timers(hub: Arc<Hub>) {
+pub async fn serve_timers(hub: Arc<Hub<impl Machine>>) {
     loop {
         if timeout(hub.time_to_next_due(), hub.rescheduled.notified()).await.is_ok() {
             continue;

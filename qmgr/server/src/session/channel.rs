@@ -12,27 +12,28 @@ use weir_types::{Call, GetOptions, GetRequest, Handle, Id, Message, MqError, MqR
 
 use super::LocalSession;
 use crate::channels::events::{self, Event};
+use crate::machine::Machine;
 
-impl LocalSession {
+impl<M: Machine> LocalSession<M> {
     fn then_synced<T>(&self, work: impl FnOnce(&mut Engine) -> T) -> (T, Synced) {
         let (result, ticket) = self.hub.with(|engine| (work(engine), engine.latest_ticket()));
         (result, Box::pin(self.hub.until_synced(ticket)))
     }
 }
 
-struct WaitGuard<'a>(&'a LocalSession);
+struct WaitGuard<'a, M: Machine>(&'a LocalSession<M>);
 
-impl Drop for WaitGuard<'_> {
+impl<M: Machine> Drop for WaitGuard<'_, M> {
     fn drop(&mut self) {
         let _ = self.0.hub.with(|engine| engine.end_wait(self.0.id));
     }
 }
 
-impl ChannelSession for LocalSession {
+impl<M: Machine> ChannelSession for LocalSession<M> {
     type Origin = Origin;
 
     fn store_id(&self) -> StoreId {
-        self.hub.store.id()
+        self.hub.with(|engine| engine.store_id())
     }
 
     fn qmgr(&self) -> Arc<Object> {
