@@ -231,7 +231,7 @@ impl<S: ChannelSession> Receiver<'_, S> {
         let (addressed, alternate_user) = (&parcel.addressed, self.alternate_user(parcel));
         let target = PutTarget::Queue { name: addressed.queue, qmgr: addressed.qmgr, alternate_user };
         let unit = if parcel.is_fast { PutOptions::NO_SYNCPOINT } else { PutOptions::SYNCPOINT };
-        Call::Put(target, addressed.message.clone(), (unit | PutOptions::SET_ALL_CONTEXT).into())
+        Call::Put(target, addressed.message.clone().into(), (unit | PutOptions::SET_ALL_CONTEXT).into())
     }
 
     /// Waits for room or until `due`, and returns whether the session goes on. It keeps listening, since

@@ -152,7 +152,7 @@ impl DeadLetterQueue {
         let context = if as_user { PutOptions::SET_ALL_CONTEXT } else { PutOptions::PASS_ALL_CONTEXT };
         let request = PutRequest::forwarding(self.queue.opened().handle, context);
         let message = if keeps_header { letter.message } else { letter.original() };
-        match self.connection.call(Call::Put(target, message, request))? {
+        match self.connection.call(Call::Put(target, message.into(), request))? {
             Answer::Put(Put { resolved: Some(to), .. }) if *to != self.queue.resolved() => {
                 Ok(Outcome::Forwarded(to.0, to.1))
             }

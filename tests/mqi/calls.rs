@@ -94,7 +94,7 @@ fn a_distribution_list_reaches_the_destinations_that_can_take_it() {
         .into_iter()
         .zip(1..)
         .map(|(target, feedback)| (target, Descriptor { feedback, ..message.descriptor }));
-    let call = Call::Distribute(recipients.collect(), message, PutOptions::empty().into());
+    let call = Call::Distribute(recipients.collect(), message.into(), PutOptions::empty().into());
     let Answer::Distributed(results) = connection.call(call).unwrap() else { panic!() };
     assert_eq!(
         results

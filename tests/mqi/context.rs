@@ -37,7 +37,7 @@ fn pass(
     from: Option<&Object>,
 ) -> MqResult<Answer> {
     let request = PutRequest { context: from.map(|queue| queue.opened().handle), ..options.into() };
-    connection.call(Call::Put(PutTarget::Handle(to.opened().handle), text(""), request))
+    connection.call(Call::Put(PutTarget::Handle(to.opened().handle), text("").into(), request))
 }
 
 #[test]

@@ -78,8 +78,11 @@ fn nobody_borrows_an_administrators_origin() {
     let queue = connection.open("Q", INPUT | OpenOptions::SAVE_ALL_CONTEXT).unwrap();
     queue.get(in_syncpoint()).unwrap();
     let request = PutRequest::forwarding(queue.opened().handle, PutOptions::PASS_ALL_CONTEXT);
-    let put =
-        connection.call(Call::Put(PutTarget::queue_at(queue.name(), Name::BLANK), text("mine"), request));
+    let put = connection.call(Call::Put(
+        PutTarget::queue_at(queue.name(), Name::BLANK),
+        text("mine").into(),
+        request,
+    ));
     assert_contains(put.unwrap_err().cause, "who is an administrator");
 }
 

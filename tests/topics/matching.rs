@@ -166,7 +166,9 @@ fn levels_groups_and_ones_own_subscriptions_narrow_it_further() {
     let subscriptions = [at(0), at(1), at(5)];
     for level in [9, 4, 0] {
         let request = PutRequest { level, ..PutOptions::empty().into() };
-        connection.call(Call::Put(PutTarget::Topic("t".into()), text(&level.to_string()), request)).unwrap();
+        connection
+            .call(Call::Put(PutTarget::Topic("t".into()), text(&level.to_string()).into(), request))
+            .unwrap();
     }
     assert_eq!(subscriptions.each_ref().map(received), [["0"], ["4"], ["9"]]);
 

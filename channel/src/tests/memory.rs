@@ -127,6 +127,7 @@ impl ChannelSession for Connection {
 
     async fn put_arrived(&mut self, put: Call, _: Passage) -> MqResult<()> {
         let Call::Put(_, message, request) = put else { unreachable!() };
+        let message = *message;
         let obstacle = self.obstacle(&self.qmgr.store());
         match obstacle {
             Some(reason) => return Err(reason.because("the test says so")),

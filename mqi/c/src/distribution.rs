@@ -140,7 +140,7 @@ fn distribute(
         targets.extend(destination.iter().map(|(target, _)| (target.clone(), descriptor)));
     }
     putting.request.options -= PutOptions::ASYNC_RESPONSE;
-    let call = Call::Distribute(targets, std::mem::take(&mut putting.message), putting.request);
+    let call = Call::Distribute(targets, std::mem::take(&mut putting.message).into(), putting.request);
     let Answer::Distributed(puts) = link.call(call)? else { return Err(wrong_answer()) };
 
     let (mut puts, mut outcomes, mut qmgrs) = (puts.into_iter(), Vec::new(), Vec::new());

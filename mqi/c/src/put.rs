@@ -143,19 +143,20 @@ impl Putting {
     }
 
     fn put(&mut self, link: &mut Link, target: PutTarget, mut resolved: (Name, Name)) -> MqResult<Warning> {
-        let warning = match link.call(Call::Put(target, std::mem::take(&mut self.message), self.request))? {
-            Answer::Put(Put { descriptor, warning, resolved: by_name }) => {
-                self.complete(&descriptor);
-                resolved = by_name.map_or(resolved, |names| *names);
-                warning
-            }
-            // A commit takes those under syncpoint along, but nothing need ever follow this one.
-            Answer::Done if !self.request.options.contains(PutOptions::SYNCPOINT) => {
-                link.session.send_queued().map(|()| None)?
-            }
-            Answer::Done => None,
-            _ => return Err(wrong_answer()),
-        };
+        let warning =
+            match link.call(Call::Put(target, std::mem::take(&mut self.message).into(), self.request))? {
+                Answer::Put(Put { descriptor, warning, resolved: by_name }) => {
+                    self.complete(&descriptor);
+                    resolved = by_name.map_or(resolved, |names| *names);
+                    warning
+                }
+                // A commit takes those under syncpoint along, but nothing need ever follow this one.
+                Answer::Done if !self.request.options.contains(PutOptions::SYNCPOINT) => {
+                    link.session.send_queued().map(|()| None)?
+                }
+                Answer::Done => None,
+                _ => return Err(wrong_answer()),
+            };
         link.has_unit_of_work |= self.request.options.contains(PutOptions::SYNCPOINT);
         let options = &mut *self.options;
         (options.ResolvedQName, options.ResolvedQMgrName) = (resolved.0.field(), resolved.1.field());

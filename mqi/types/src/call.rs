@@ -14,10 +14,11 @@ pub enum Call {
     Open(Target, OpenOptions),
     Close(Handle, CloseOptions),
     /// With ASYNC_RESPONSE no answer is sent. A failure fails the unit of work, or else `Flush`.
-    Put(PutTarget, Message, PutRequest),
+    /// The message is boxed so that no layer on its way has to copy the descriptor.
+    Put(PutTarget, Box<Message>, PutRequest),
     /// A distribution list: the message goes to each target, with that target's descriptor in place
     /// of its own. Some may fail while others succeed. It is always answered.
-    Distribute(Vec<(PutTarget, Descriptor)>, Message, PutRequest),
+    Distribute(Vec<(PutTarget, Descriptor)>, Box<Message>, PutRequest),
     Get(Handle, GetRequest),
     /// Makes the first of these gets that has a message or fails, waiting this long for there to be one.
     GetAny(Vec<(Handle, GetRequest)>, Duration),
@@ -48,10 +49,6 @@ impl Call {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a put is the common case, and a box would cost it an allocation"
-)]
 pub enum Answer {
     Done,
     Opened(Opened),

@@ -74,7 +74,7 @@ impl Message {
     }
 
     /// The inverse. An MQMDE stays in the data if it is not native, or the descriptor uses those fields.
-    pub fn without_extension(mut self) -> Self {
+    pub fn absorb_extension(&mut self) {
         let descriptor = &mut self.descriptor;
         if descriptor.format == format::EXTENSION
             && !descriptor.uses_version_2()
@@ -87,7 +87,6 @@ impl Message {
             descriptor.ccsid = Form::of(descriptor).with_ccsid(extension.ccsid).ccsid;
             self.body = self.body.slice(EXTENSION_BYTES..);
         }
-        self
     }
 }
 
@@ -116,12 +115,13 @@ impl Addressed {
         descriptor.version = 2;
         // The outer descriptor is the one that has been counting down.
         descriptor.expiry = outer.descriptor.expiry;
-        let message =
+        let mut message =
             Message { descriptor, body: outer.body.slice_ref(rest), properties: outer.properties.clone() };
+        message.absorb_extension();
         Some(Self {
             queue: Name::try_from(&header.queue).ok()?,
             qmgr: Name::try_from(&header.qmgr).ok()?,
-            message: message.without_extension(),
+            message,
         })
     }
 

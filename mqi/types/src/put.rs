@@ -53,7 +53,7 @@ impl From<PutOptions> for PutRequest {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Put {
     /// As the queue manager completed it.
-    pub descriptor: Descriptor,
+    pub descriptor: Box<Descriptor>,
     pub warning: Option<Reason>,
     /// For MQPUT1 to a queue: the queue and queue manager that the name resolved to.
     pub resolved: Option<Box<(Name, Name)>>,

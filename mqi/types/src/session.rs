@@ -32,9 +32,9 @@ pub trait Session {
         message: &mut Message,
         request: impl Into<PutRequest>,
     ) -> MqResult<Option<Reason>> {
-        match self.call(Call::Put(to, message.clone(), request.into())).await? {
+        match self.call(Call::Put(to, Box::new(message.clone()), request.into())).await? {
             Answer::Put(Put { descriptor, warning, .. }) => {
-                message.descriptor = descriptor;
+                message.descriptor = *descriptor;
                 Ok(warning)
             }
             Answer::Done => Ok(None),

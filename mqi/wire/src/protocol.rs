@@ -81,7 +81,7 @@ pub enum Request<C = Call> {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "a call is the common case")]
+
 pub enum Response {
     Call(MqResult<Answer>),
     /// An encoded reply to a command. A long one comes in parts.

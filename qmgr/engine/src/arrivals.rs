@@ -8,7 +8,7 @@ use crate::resolve::Route;
 use crate::{ConnectionId, Engine, Origin};
 
 impl Engine {
-    /// If a queue or the disk refuses the put for now, the connection is woken when that has passed.
+    /// If a queue or the disk refuses the put temporarily, the connection is woken when that has passed.
     pub fn put_arrived(&mut self, id: ConnectionId, put: Call, passage: Passage) -> MqResult<()> {
         let &Call::Put(PutTarget::Queue { name, qmgr, .. }, ..) = &put else {
             unreachable!("a channel puts to a queue by its name")

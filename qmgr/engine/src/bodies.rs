@@ -7,10 +7,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::journal::Journal;
+use crate::ordered::Ordered;
 use crate::{BodyId, Content, Tail, Ticket, Write};
 
 pub(crate) struct Bodies {
-    resident: BTreeMap<BodyId, Resident>,
+    resident: Ordered<BodyId, Resident>,
     resident_bytes: usize,
     budget_bytes: usize,
     /// Evicted, but not readable from the store until their batch is synced.
@@ -29,13 +30,8 @@ struct Shares {
 
 struct Resident {
     content: Arc<Content>,
+    bytes: usize,
     written_in: Option<Ticket>,
-}
-
-impl Resident {
-    fn bytes(&self) -> usize {
-        size_of::<Content>() + self.content.message.size()
-    }
 }
 
 impl Bodies {
@@ -45,17 +41,17 @@ impl Bodies {
     }
 
     pub fn get(&self, id: BodyId) -> Option<Arc<Content>> {
-        self.resident.get(&id).or_else(|| self.leaving.get(&id)).map(|found| Arc::clone(&found.content))
+        self.resident.get(id).or_else(|| self.leaving.get(&id)).map(|found| Arc::clone(&found.content))
     }
 
     pub fn insert(&mut self, id: BodyId, content: Arc<Content>, journal: &mut Journal) {
-        let resident = Resident { content, written_in: None };
-        self.resident_bytes += resident.bytes();
-        self.resident.insert(id, resident);
+        let bytes = size_of::<Content>() + content.message.size();
+        self.resident_bytes += bytes;
+        self.resident.insert(id, Resident { content, bytes, written_in: None });
         while self.resident_bytes > self.budget_bytes
             && let Some((id, mut oldest)) = self.resident.pop_first()
         {
-            self.resident_bytes -= oldest.bytes();
+            self.resident_bytes -= oldest.bytes;
             if oldest.written_in.is_none() {
                 journal.push_unawaited(Write::Body {
                     id,
@@ -76,7 +72,7 @@ impl Bodies {
         if self.staged.remove(&id) {
             return journal.push(Write::Unstage(id));
         }
-        let resident = self.resident.get_mut(&id).expect("an uncommitted body is in memory or staged");
+        let resident = self.resident.get_mut(id).expect("an uncommitted body is in memory or staged");
         journal.push(Write::Body { id, content: Arc::clone(&resident.content), staged: false });
         resident.written_in = Some(journal.open_ticket());
     }
@@ -116,8 +112,8 @@ impl Bodies {
     }
 
     pub fn remove(&mut self, id: BodyId, length: u32, was_persisted: bool, journal: &mut Journal) {
-        if let Some(resident) = self.resident.remove(&id) {
-            self.resident_bytes -= resident.bytes();
+        if let Some(resident) = self.resident.remove(id) {
+            self.resident_bytes -= resident.bytes;
         }
         if was_persisted {
             journal.push(Write::RemoveBody { id, length });

@@ -52,7 +52,6 @@ pub(crate) struct Connection {
     pub ticket: Ticket,
 }
 
-#[expect(clippy::large_enum_variant, reason = "it lives only as long as a call")]
 pub enum Outcome {
     Answer(Answer),
     /// A get failed, or found messages, some of which may have to be read from the store.
@@ -139,7 +138,7 @@ impl Engine {
             Call::Close(handle, options) => self.close(id, handle, options).map(warned),
             Call::Put(target, message, request) => self.put(id, &target, message, &request).map(Answer::Put),
             Call::Distribute(recipients, message, request) => {
-                self.distribute(id, &recipients, message, &request).map(Answer::Distributed)
+                self.distribute(id, &recipients, *message, &request).map(Answer::Distributed)
             }
             Call::Get(handle, request) if request.options.contains(GetOptions::UNLOCK) => {
                 self.get_unlock((id, handle), request.options).map(warned)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use weir_selector::Selector;
 use weir_types::headers::EXTENSION_BYTES;
 use weir_types::properties::PropertyForm;
-use weir_types::{Descriptor, GetOptions, GetRequest, Got, Message, MessageFlags, Reader, Reason};
+use weir_types::{Descriptor, GetOptions, GetRequest, Got, MessageFlags, Reader, Reason};
 
 use crate::entry::{Entry, Held};
 use crate::queue::PropertyControl;
@@ -24,6 +24,7 @@ pub struct Fetched {
 }
 
 /// One entry of a queue. The contents that are not in memory must be read: see `unread`.
+#[derive(Clone)]
 pub struct Fetch {
     head: Option<Arc<Content>>,
     /// The rest of the data, which it shares with other entries.
@@ -133,15 +134,21 @@ impl Fetch {
 
     /// The whole of it as it was put, but with its expiry and backout count as they now are.
     pub fn content(&self) -> Option<Content> {
-        Some(Content { origin: self.head()?.origin.clone(), message: self.message(PropertyForm::AsPut)? })
+        self.clone().take_content(PropertyForm::AsPut)
     }
 
-    fn message(&self, form: PropertyForm) -> Option<Message> {
-        let head = Message { descriptor: self.descriptor()?, ..self.head()?.message.clone() }.in_form(form);
-        match &self.tail {
-            Some((_, tail)) => Some(head.followed_by(tail.as_ref()?.message.body.clone())),
-            None => Some(head),
+    /// What a get has removed is no longer shared, and so is not copied.
+    fn take_content(&mut self, form: PropertyForm) -> Option<Content> {
+        let mut content = Arc::unwrap_or_clone(self.head.take()?);
+        let descriptor = &mut content.message.descriptor;
+        (descriptor.expiry, descriptor.backout_count) = (self.expiry, self.backout_count as i32);
+        if form != PropertyForm::AsPut {
+            content.message = content.message.in_form(form);
         }
+        if let Some((_, tail)) = self.tail.take() {
+            content.message = content.message.followed_by(tail?.message.body.clone());
+        }
+        Some(content)
     }
 
     pub(crate) fn passes(&self, selector: &Selector) -> Option<bool> {
@@ -149,12 +156,12 @@ impl Fetch {
     }
 
     /// `None` if any content has not been read.
-    fn to_got(&self, segments: &[Self]) -> Option<Got> {
+    fn take_got(&mut self, segments: &[Self]) -> Option<Got> {
         let Presentation { form, has_extension, is_reassembled, length, bytes_max, warning } =
             self.presentation?;
-        let mut message = self.message(form)?;
+        let Content { origin, mut message } = self.take_content(form)?;
         if let Some(last) = segments.last() {
-            let rest = segments.iter().map(|segment| Some(segment.message(PropertyForm::AsPut)?.body));
+            let rest = segments.iter().map(|segment| Some(segment.content()?.message.body));
             message.body =
                 [Some(message.body)].into_iter().chain(rest).collect::<Option<Vec<_>>>()?.concat().into();
             message.descriptor.flags |= last.descriptor()?.flags & MessageFlags::LAST_MSG_IN_GROUP.bits();
@@ -167,7 +174,7 @@ impl Fetch {
             message = message.with_extension();
         }
         message.body.truncate(bytes_max as usize);
-        let is_from_qmgr = self.head()?.origin == Origin::Qmgr;
+        let is_from_qmgr = origin == Origin::Qmgr;
         Some(Got { message, length, is_from_qmgr, token: token(self.queue, self.position), warning })
     }
 }
@@ -177,19 +184,21 @@ impl Fetched {
         self.messages.is_empty() && self.unjudged.is_none()
     }
 
-    /// The entries of each message.
-    fn by_message(&self) -> impl Iterator<Item = &[Fetch]> {
-        self.messages.chunk_by(|_, next| next.presentation.is_none())
-    }
-
     pub fn has_whole_message(&self) -> bool {
-        self.by_message().any(|parts| parts.iter().all(Fetch::is_read))
+        self.messages.chunk_by(is_one_message).any(|parts| parts.iter().all(Fetch::is_read))
     }
 
     /// Leaves out what has not been read.
-    pub fn to_gots(&self) -> Vec<Got> {
-        self.by_message().filter_map(|parts| parts[0].to_got(&parts[1..])).collect()
+    pub fn into_gots(mut self) -> Vec<Got> {
+        let mut gots = Vec::with_capacity(self.messages.len());
+        let messages = self.messages.chunk_by_mut(is_one_message).filter_map(<[_]>::split_first_mut);
+        gots.extend(messages.filter_map(|(first, segments)| first.take_got(segments)));
+        gots
     }
+}
+
+fn is_one_message(_: &Fetch, next: &Fetch) -> bool {
+    next.presentation.is_none()
 }
 
 impl Engine {

@@ -1,74 +1,83 @@
-//! A map by position for what mostly comes in order. A B-tree's nodes stay half empty under such use,
+//! A map for what mostly comes in order. A B-tree's nodes stay half empty under such use,
 //! which would double the memory that a deep queue takes.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::Position;
-
 const RUN_LENGTH_MAX: usize = 128;
 
-pub(crate) struct Ordered<V> {
-    /// None is empty. Each is filed under a position that is at most its first, and is past the run before.
-    runs: BTreeMap<Position, VecDeque<(Position, V)>>,
+pub(crate) struct Ordered<K, V> {
+    /// None is empty. Each is filed under a key that is at most its first, and is past the run before.
+    runs: BTreeMap<K, VecDeque<(K, V)>>,
 }
 
-impl<V> Default for Ordered<V> {
+impl<K, V> Default for Ordered<K, V> {
     fn default() -> Self {
         Self { runs: BTreeMap::new() }
     }
 }
 
-fn place_in<V>(run: &VecDeque<(Position, V)>, position: Position) -> Result<usize, usize> {
-    run.binary_search_by_key(&position, |&(position, _)| position)
+fn place_in<K: Copy + Ord, V>(run: &VecDeque<(K, V)>, key: K) -> Result<usize, usize> {
+    // Most keys are at an end, and a search would read through memory that has gone cold.
+    match (run[0].0, run[run.len() - 1].0) {
+        (first, _) if key == first => Ok(0),
+        (first, _) if key < first => Err(0),
+        (_, last) if key > last => Err(run.len()),
+        _ => run.binary_search_by_key(&key, |&(key, _)| key),
+    }
 }
 
-impl<V> Ordered<V> {
+impl<K: Copy + Ord, V> Ordered<K, V> {
     pub fn is_empty(&self) -> bool {
         self.runs.is_empty()
     }
 
-    pub fn get(&self, position: Position) -> Option<&V> {
-        let (_, run) = self.runs.range(..=position).next_back()?;
-        Some(&run[place_in(run, position).ok()?].1)
+    pub fn get(&self, key: K) -> Option<&V> {
+        let (_, run) = self.runs.range(..=key).next_back()?;
+        Some(&run[place_in(run, key).ok()?].1)
     }
 
-    pub fn get_mut(&mut self, position: Position) -> Option<&mut V> {
-        let (_, run) = self.runs.range_mut(..=position).next_back()?;
-        place_in(run, position).ok().map(|index| &mut run[index].1)
+    pub fn get_mut(&mut self, key: K) -> Option<&mut V> {
+        let (_, run) = self.runs.range_mut(..=key).next_back()?;
+        place_in(run, key).ok().map(|index| &mut run[index].1)
     }
 
-    pub fn iter_from(&self, from: Position) -> impl Iterator<Item = (Position, &V)> {
+    pub fn iter_from(&self, from: K) -> impl Iterator<Item = (K, &V)> {
         let first = self.runs.range(..=from).next_back().map_or(from, |(&first, _)| first);
-        let rest_of = move |(&start, run): (&Position, _)| {
+        let rest_of = move |(&start, run): (&K, _)| {
             let skipped = if start < from { place_in(run, from).unwrap_or_else(|index| index) } else { 0 };
             run.range(skipped..)
         };
-        self.runs.range(first..).flat_map(rest_of).map(|(position, value)| (*position, value))
+        self.runs.range(first..).flat_map(rest_of).map(|(key, value)| (*key, value))
     }
 
-    /// The position must be free.
-    pub fn insert(&mut self, position: Position, value: V) {
+    /// The key must be free.
+    pub fn insert(&mut self, key: K, value: V) {
         let run = self
             .runs
-            .range_mut(..=position)
+            .range_mut(..=key)
             .next_back()
-            .map(|(_, run)| (place_in(run, position).expect_err("it is free"), run));
+            .map(|(_, run)| (place_in(run, key).expect_err("it is free"), run));
         let new_run = match run {
-            Some((index, run)) if run.len() < RUN_LENGTH_MAX => return run.insert(index, (position, value)),
+            Some((index, run)) if run.len() < RUN_LENGTH_MAX => return run.insert(index, (key, value)),
             // It is cut here, not in half, since the next will most likely come just after this one.
             Some((index, run)) if index < run.len() => {
                 let rest = run.split_off(index);
-                run.push_back((position, value));
+                run.push_back((key, value));
                 rest
             }
-            _ => [(position, value)].into(),
+            _ => [(key, value)].into(),
         };
         self.runs.insert(new_run[0].0, new_run);
     }
 
-    pub fn remove(&mut self, position: Position) -> Option<V> {
-        let (&start, run) = self.runs.range_mut(..=position).next_back()?;
-        let (_, value) = run.remove(place_in(run, position).ok()?)?;
+    pub fn pop_first(&mut self) -> Option<(K, V)> {
+        let (key, _) = self.runs.first_key_value()?.1[0];
+        Some((key, self.remove(key)?))
+    }
+
+    pub fn remove(&mut self, key: K) -> Option<V> {
+        let (&start, run) = self.runs.range_mut(..=key).next_back()?;
+        let (_, value) = run.remove(place_in(run, key).ok()?)?;
         if run.is_empty() {
             self.runs.remove(&start);
         } else if run.len() * 8 < run.capacity() {
@@ -84,6 +93,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::Position;
 
     #[test]
     fn it_agrees_with_a_b_tree() {

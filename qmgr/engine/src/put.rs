@@ -42,7 +42,7 @@ impl Engine {
         &mut self,
         id: ConnectionId,
         target: &PutTarget,
-        message: Message,
+        message: Box<Message>,
         request: &PutRequest,
     ) -> MqResult<Put> {
         let in_syncpoint = request.options.contains(PutOptions::SYNCPOINT);
@@ -78,7 +78,7 @@ impl Engine {
             };
         Ok(self.in_unit(id, request.options.contains(PutOptions::SYNCPOINT), |engine, unit| {
             let put = |(target, descriptor): &(PutTarget, Descriptor)| {
-                let message = Message { descriptor: *descriptor, ..head.clone() };
+                let message = Box::new(Message { descriptor: *descriptor, ..head.clone() });
                 engine.put_in(id, unit, target, (message, shared.clone()), request)
             };
             recipients.iter().map(put).collect()
@@ -90,7 +90,7 @@ impl Engine {
         id: ConnectionId,
         unit: &mut Unit,
         target: &PutTarget,
-        (message, shared): (Message, Option<Shared>),
+        (mut message, shared): (Box<Message>, Option<Shared>),
         request: &PutRequest,
     ) -> MqResult<Put> {
         let handle = if let PutTarget::Handle(handle) = *target { Some(handle) } else { None };
@@ -98,7 +98,8 @@ impl Engine {
         self.fail_if_quiescing(request.options.contains(PutOptions::FAIL_IF_QUIESCING))?;
         let (subject, origin) = self.aim(id, target, request.options)?;
         let putting = Putting { id, request, handle, subject };
-        let mut outgoing = Outgoing { shared, ..Outgoing::new(message.without_extension(), origin) };
+        message.absorb_extension();
+        let mut outgoing = Outgoing { shared, ..Outgoing::new(message, origin) };
         self.complete(&putting, &mut outgoing)?;
         let length = outgoing.length();
         let delivered = self
@@ -210,10 +211,13 @@ impl Engine {
         &mut self,
         putting: &Putting,
         unit: &mut Unit,
-        delivery: Delivery,
+        mut delivery: Delivery,
         length: usize,
     ) -> MqResult<Put> {
-        let (descriptor, in_syncpoint) = (delivery.descriptor, putting.has(PutOptions::SYNCPOINT));
+        let (descriptor, in_syncpoint) = (
+            delivery.descriptor.take().expect("a put's delivery has it"),
+            putting.has(PutOptions::SYNCPOINT),
+        );
         if in_syncpoint {
             self.check_room_in(unit, delivery.parts.len())?;
         } else if delivery.is_segmented

@@ -17,7 +17,7 @@ type Member = (IdHash, (i32, i32));
 
 #[derive(Default)]
 pub(crate) struct Ready {
-    entries: Ordered<Entry>,
+    entries: Ordered<Position, Entry>,
     /// By message, correlation and group id. Each is built when it is first needed, and dropped
     /// when the queue is empty.
     indexes: [Option<BTreeSet<(IdHash, Position)>>; 3],

@@ -158,8 +158,10 @@ impl<M: Machine> Session for LocalSession<M> {
         if !matches!(call, Call::Put(..)) {
             self.until_durable().await;
         }
-        let got =
-            |fetched: Fetched| Answer::Got { messages: fetched.to_gots(), unconfirmed: fetched.unconfirmed };
+        let got = |fetched: Fetched| Answer::Got {
+            unconfirmed: fetched.unconfirmed,
+            messages: fetched.into_gots(),
+        };
         match &call {
             Call::Get(_, request) if !request.options.contains(GetOptions::UNLOCK) => {
                 return self.fetch(call).await?.1.map(got);

@@ -166,7 +166,7 @@ fn exchange(
         descriptor.message_type = message_type::REQUEST;
         descriptor.reply_to_queue = reply_queue.name.field();
     });
-    let Answer::Put(put) = link.call(Call::Put(to, message, PutOptions::NO_SYNCPOINT.into()))? else {
+    let Answer::Put(put) = link.call(Call::Put(to, message.into(), PutOptions::NO_SYNCPOINT.into()))? else {
         return Err(wrong_answer());
     };
     let next = GetRequest::default().correlation_id(put.descriptor.message_id).wait(wait);

@@ -25,7 +25,7 @@ const SEGMENT_UNIT_BYTES: usize = 16;
 const CCSID_EMBEDDED: i32 = -1;
 
 pub(crate) struct Outgoing {
-    pub message: Message,
+    pub message: Box<Message>,
     pub origin: Origin,
     /// The rest of its data, if other messages have that too.
     pub shared: Option<Shared>,
@@ -55,7 +55,7 @@ pub(crate) struct Part {
 #[derive(Default)]
 pub(crate) struct Delivery {
     /// As the putter sees it.
-    pub descriptor: Descriptor,
+    pub descriptor: Option<Box<Descriptor>>,
     pub warning: Option<Reason>,
     pub parts: Vec<Part>,
     pub is_segmented: bool,
@@ -66,8 +66,8 @@ pub(crate) struct Delivery {
 }
 
 impl Outgoing {
-    pub fn new(message: Message, origin: Origin) -> Self {
-        Self { message, origin, shared: None, is_reported: true, may_stream: true }
+    pub fn new(message: impl Into<Box<Message>>, origin: Origin) -> Self {
+        Self { message: message.into(), origin, shared: None, is_reported: true, may_stream: true }
     }
 
     pub fn length(&self) -> usize {
@@ -86,7 +86,7 @@ impl Outgoing {
     }
 
     fn with(&self, message: Message) -> Self {
-        Self { message, origin: self.origin.clone(), shared: self.shared.clone(), ..*self }
+        Self { message: message.into(), origin: self.origin.clone(), shared: self.shared.clone(), ..*self }
     }
 }
 
@@ -150,9 +150,10 @@ impl Engine {
         if let Some(topic) = &route.topic {
             return self.prepare_publication(topic, outgoing, publishing);
         }
-        let mut delivery = Delivery { descriptor: outgoing.message.descriptor, ..Delivery::default() };
+        let mut delivery =
+            Delivery { descriptor: Some(outgoing.message.descriptor.into()), ..Delivery::default() };
         let stream = self.queue(route.target()).settings.stream.filter(|_| outgoing.may_stream);
-        let streamed = stream.map(|stream| (stream, outgoing.with(outgoing.message.clone())));
+        let streamed = stream.map(|stream| (stream, outgoing.with(Message::clone(&outgoing.message))));
         match self.segments(route, &outgoing)? {
             Some(segments) => {
                 let parts =
@@ -191,7 +192,7 @@ impl Engine {
 
     /// `None` unless the message is too long for the route, and may be cut up.
     fn segments(&self, route: &Route, outgoing: &Outgoing) -> MqResult<Option<Vec<Message>>> {
-        let Message { descriptor, body, properties } = &outgoing.message;
+        let Message { descriptor, body, properties } = &*outgoing.message;
         let flags = descriptor.message_flags();
         if !flags.contains(MessageFlags::SEGMENTATION_ALLOWED) || outgoing.shared.is_some() {
             return Ok(None);
@@ -223,8 +224,8 @@ impl Engine {
 
     fn prepare_part(&mut self, route: &Route, mut outgoing: Outgoing) -> MqResult<Part> {
         if let Some((queue, qmgr)) = route.remote {
-            outgoing.message =
-                self.wrap_for_transmission(Addressed { queue, qmgr, message: outgoing.message });
+            *outgoing.message =
+                self.wrap_for_transmission(Addressed { queue, qmgr, message: *outgoing.message });
         }
         let (shape, length) = outgoing.measure();
         self.check_target(route, &outgoing.message, length).inspect_err(|error| {
@@ -233,7 +234,7 @@ impl Engine {
             }
         })?;
         let Outgoing { message, origin, shared, is_reported, .. } = outgoing;
-        let content = Arc::new(Content { origin, message });
+        let content = Arc::new(Content { origin, message: *message });
         Ok(Part { queue: route.target(), content, shape, shared, retained: None, is_reported })
     }
 

@@ -148,7 +148,11 @@ impl Engine {
         let mut delivery = copies.delivery;
         delivery.parts.extend(retains.then(|| publication.to_retained()));
         let warns = subscribers.is_empty() && asked.options.contains(PutOptions::WARN_IF_NO_SUBS_MATCHED);
-        Ok(Delivery { descriptor, warning: warns.then_some(Reason::NO_SUBS_MATCHED), ..delivery })
+        Ok(Delivery {
+            descriptor: Some(descriptor.into()),
+            warning: warns.then_some(Reason::NO_SUBS_MATCHED),
+            ..delivery
+        })
     }
 
     fn complete_publication(
@@ -191,7 +195,7 @@ impl Engine {
         outgoing: Outgoing,
     ) -> MqResult<(Publication, Bytes)> {
         let Outgoing { message, origin, shared, may_stream, .. } = outgoing;
-        let (head, data) = split_headers(message);
+        let (head, data) = split_headers(*message);
         head.check_separable()?;
         let mut message = head.in_form(PropertyForm::Apart);
         message.properties =
@@ -302,7 +306,13 @@ impl Engine {
         let planned = copies.counts.entry(route.target()).or_default();
         self.check_depth(route.target(), *planned).inspect_err(|_| self.note_full(route.target()))?;
         let (origin, shared) = (publication.head.origin.clone(), publication.shared.clone());
-        let outgoing = Outgoing { message, origin, shared, is_reported, may_stream: publication.may_stream };
+        let outgoing = Outgoing {
+            message: message.into(),
+            origin,
+            shared,
+            is_reported,
+            may_stream: publication.may_stream,
+        };
         copies.delivery.absorb(self.prepare_delivery(route, outgoing, Publishing::default())?);
         *planned += 1;
         Ok(())

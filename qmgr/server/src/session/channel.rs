@@ -52,8 +52,8 @@ impl<M: Machine> ChannelSession for LocalSession<M> {
     async fn take(&mut self, handle: Handle, request: GetRequest) -> MqResult<(Vec<Message>, Vec<Origin>)> {
         self.until_durable().await;
         let fetched = self.fetch(Call::Get(handle, request)).await?.1?;
-        let messages = fetched.to_gots().into_iter().map(|got| got.message).collect();
-        Ok((messages, fetched.messages.iter().filter_map(Fetch::origin).collect()))
+        let origins = fetched.messages.iter().filter_map(Fetch::origin).collect();
+        Ok((fetched.into_gots().into_iter().map(|got| got.message).collect(), origins))
     }
 
     fn is_a_partners(origin: &Origin) -> bool {
