@@ -160,7 +160,7 @@ fn a_damaged_log_is_refused_and_left_as_it_was() {
     damaged[whole.windows(6).position(|window| window == b"needle").unwrap()] ^= 1;
     fs::write(&log, damaged).unwrap();
     for _ in 0..2 {
-        assert_contains(qmgr.site.run(&["weir", "start", "QM"]).err, "the store's log is damaged");
+        assert_contains(qmgr.site.run(&["weir", "start", "QM"]).err, "can be read back");
     }
     fs::write(&log, whole).unwrap();
     qmgr.start();

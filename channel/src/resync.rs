@@ -7,6 +7,7 @@
 //! | the known one    | beyond, or from another epoch  | stop: the sender has gone backwards      |
 //! | another          | any, with nothing in doubt     | carry on from the receiver's count       |
 //! | another          | any, with messages in doubt    | stop: only the old one knows their fate  |
+//! | another          | above 0, after a restore here  | stop: the sender has forgotten that one  |
 //!
 //! RESET CHANNEL, with nothing in doubt, carries on from the receiver's count in every case.
 
@@ -21,6 +22,7 @@ pub enum Unsettled {
     /// The receiver lacks this many messages that it once had.
     ReceiverWentBack(u64),
     SenderWentBack,
+    PartnerForgotten,
 }
 
 impl Unsettled {
@@ -32,6 +34,11 @@ impl Unsettled {
             Self::PartnerChanged => {
                 "the partner is not the queue manager that the messages in doubt were sent to.".into()
             }
+            Self::PartnerForgotten => format!(
+                "this queue manager has gone back in time, to before it met this partner. The partner already has \
+                 {} of its messages, which may be on the transmission queue again.",
+                theirs.count
+            ),
             Self::ReceiverWentBack(count) => format!(
                 "the partner has gone back in time, as after a restore. It lacks {count} messages that it had \
                  confirmed, with sequence numbers {} to {}.",
@@ -66,6 +73,9 @@ pub fn delivered(
 ) -> Result<u64, Unsettled> {
     // A sender that has never had a partner cannot have sent this one anything.
     let is_known = sender.partner.is_none_or(|known| known == partner);
+    if sender.is_restored && !is_known && committed.count > 0 && sender.reset_to.is_none() {
+        return Err(Unsettled::PartnerForgotten);
+    }
     if in_doubt == 0 && (!is_known || sender.reset_to.is_some()) {
         return Ok(0);
     }
@@ -92,6 +102,7 @@ pub fn next_state(sender: &SenderState, partner: StoreId, committed: Progress, e
         confirmed: Progress { count: committed.count, epoch, sequence_offset },
         reset_to: None,
         retries_used: sender.retries_used,
+        is_restored: false,
     }
 }
 
@@ -115,6 +126,9 @@ mod tests {
         assert_eq!(delivered(&SenderState::default(), 0, known, at(4, 1)), Err(Unsettled::SenderWentBack));
         assert_eq!(delivered(&sender, 0, other, at(0, 0)), Ok(0));
         assert_eq!(delivered(&sender, 1, other, at(0, 0)), Err(Unsettled::PartnerChanged));
+        let restored = SenderState { is_restored: true, ..sender.clone() };
+        assert_eq!(delivered(&restored, 0, other, at(0, 0)), Ok(0));
+        assert_eq!(delivered(&restored, 0, other, at(2, 1)), Err(Unsettled::PartnerForgotten));
         assert_eq!(delivered(&reset, 0, known, at(7, 1)), Ok(0));
         assert_eq!(delivered(&reset, 5, known, at(13, 3)), Ok(3));
     }

@@ -8,7 +8,9 @@ use weir_client::{Home, Name};
 use weir_server::{Folder, Stop};
 
 use crate::remote::Reaching;
-use crate::{bench, dlq, events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor};
+use crate::{
+    backup, bench, dlq, events, explain, ibm, lifecycle, messages, mqsc, security, topics, trigger_monitor,
+};
 
 /// An MQSeries-style queue manager. Queue managers live in $WEIR_HOME.
 #[derive(Parser)]
@@ -60,6 +62,14 @@ pub enum Weir {
         #[arg(value_parser = qmgr_name)]
         name: Option<Name>,
     },
+    /// Copy a queue manager, running or not, with its keys and users
+    Backup(backup::Backup),
+    /// Bring a queue manager back from a backup
+    Restore(backup::Restore),
+    /// Read all of a queue manager's files, and name any damage
+    Check(backup::Check),
+    /// Give a damaged queue manager a new store with what can be read, and list what cannot
+    Salvage(backup::Salvage),
     /// Run MQSC commands
     Mqsc(Reaching<mqsc::Arguments>),
     /// Make a queue manager match a script, all or nothing
@@ -141,6 +151,10 @@ impl Weir {
                     writeln!(out, "{:width$}  {}{process}", folder.name, folder.state()?)?;
                 }
             }
+            Self::Backup(backup) => backup.run(&home)?,
+            Self::Restore(restore) => restore.run(&home)?,
+            Self::Check(check) => return check.run(&home),
+            Self::Salvage(salvage) => return salvage.run(&home),
             Self::Mqsc(mqsc) => return mqsc.run(|mqsc, connector| Ok(mqsc.run(connector))),
             Self::Apply(apply) => return apply.run(mqsc::Apply::run),
             Self::Events(events) => events.run(|events, connector| events.run(connector))?,

@@ -3,6 +3,7 @@
 
 mod admin;
 mod arguments;
+mod backup;
 mod bench;
 mod dlq;
 mod env;

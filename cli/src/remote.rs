@@ -16,7 +16,6 @@ pub struct Reaching<T: Args> {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("password").arg("password_file").requires("login"))]
 struct Way {
     /// Connect as a client, by MQSERVER or a channel table [default: if the home has no such queue manager]
     #[arg(long)]
@@ -27,6 +26,14 @@ struct Way {
     /// The CipherSpec, for a channel that sets SSLCIPH
     #[arg(long, requires = "server")]
     cipher: Option<String>,
+    #[command(flatten)]
+    login: Login,
+}
+
+#[derive(Args)]
+#[group(skip)]
+#[command(group = ArgGroup::new("password").arg("password_file").requires("login"))]
+pub struct Login {
     /// Give this user's password
     #[arg(long, value_name = "USER")]
     login: Option<String>,
@@ -34,10 +41,16 @@ struct Way {
     password: PasswordSource,
 }
 
+impl Login {
+    pub fn connector(&self, is_client: bool) -> anyhow::Result<Connector> {
+        connector(is_client, self.login.as_deref(), &self.password)
+    }
+}
+
 impl<T: Args> Reaching<T> {
     pub fn run<R>(self, run: impl FnOnce(T, &Connector) -> anyhow::Result<R>) -> anyhow::Result<R> {
-        let Way { client, server, cipher, login, password } = self.way;
-        let mut connector = connector(client, login.as_deref(), &password)?;
+        let Way { client, server, cipher, login } = self.way;
+        let mut connector = login.connector(client)?;
         if let Some(channel) = server {
             connector = connector.channel(ClientChannel { cipher: cipher.unwrap_or_default(), ..channel });
         }

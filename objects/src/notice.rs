@@ -199,6 +199,7 @@ messages! {
     BadDestination: "WEIR0047E", 2522, "The subscription's destination is not valid.";
     TopicNotAlterable: "WEIR0048E", 2510, "The topic cannot be changed.";
     SelectorNotAlterable: "WEIR0049E", 2524, "The selector cannot be changed.";
+    SnapshotFailed: "WEIR0080E", 2102, "No snapshot of the store could be taken.";
     Unsupported: "WEIR0004E", 3227, "Weir does not support this command.";
 }
 

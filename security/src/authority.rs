@@ -28,15 +28,24 @@ pub struct HomeAuthority(Issuer<'static, KeyPair>);
 impl HomeAuthority {
     /// The caller keeps two of these from running at once.
     pub fn open_or_create(home: &Home) -> Result<Self> {
-        let certificate_file = home.authority_file();
-        if !certificate_file.exists() {
+        if !home.authority_file().exists() {
             let key = KeyPair::generate()?;
-            files::write(&key_file(home), key.serialize_pem().as_bytes())?;
-            files::write(&certificate_file, authority_parameters().self_signed(&key)?.pem().as_bytes())?;
-            fs::set_permissions(&certificate_file, Permissions::from_mode(0o644))
-                .map_err(in_file(&certificate_file))?;
+            install(
+                home,
+                key.serialize_pem().as_bytes(),
+                authority_parameters().self_signed(&key)?.pem().as_bytes(),
+            )?;
         }
         Self::open(home)
+    }
+
+    /// Gives `home` the authority of `other`, unless it has one. Returns whether the two now have the same.
+    pub fn adopt(home: &Home, other: &Home) -> Result<bool> {
+        let certificate = files::read(&other.authority_file())?;
+        if !home.authority_file().exists() {
+            install(home, read_key(&key_file(other))?.serialize_pem().as_bytes(), &certificate)?;
+        }
+        Ok(files::read(&home.authority_file())? == certificate)
     }
 
     pub fn open(home: &Home) -> Result<Self> {
@@ -67,6 +76,14 @@ pub fn ensure_client_key(folders: &KeyFolders) -> Result<()> {
         files::write(&folders.own_file(), (key.serialize_pem() + &certificate.pem()).as_bytes())?;
     }
     Ok(())
+}
+
+/// The certificate comes last, since it is what shows that the home has an authority.
+fn install(home: &Home, key: &[u8], certificate: &[u8]) -> Result<()> {
+    let path = home.authority_file();
+    files::write(&key_file(home), key)?;
+    files::write(&path, certificate)?;
+    Ok(fs::set_permissions(&path, Permissions::from_mode(0o644)).map_err(in_file(&path))?)
 }
 
 fn key_file(home: &Home) -> std::path::PathBuf {

@@ -1,12 +1,16 @@
-//! Small files that only their owner can read, and that change whole or not at all.
+//! Small files that only their owner can read, that change whole or not at all, and whose damage is noticed.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use aws_lc_rs::digest::{self, SHA256};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+/// Starts the first line of what `write` writes.
+const SEAL: &str = "# sha256 ";
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -19,15 +23,35 @@ pub fn in_file<E: ToString>(path: &Path) -> impl FnOnce(E) -> FileError {
     move |error| FileError { path: path.into(), cause: error.to_string() }
 }
 
-/// A file that is not there is empty.
+/// A file that is not there is empty. One that the user has written has no seal, and is taken as it is.
 pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
-    match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        read => read.map_err(in_file(path)),
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        read => read.map_err(in_file(path))?,
+    };
+    if SEAL.as_bytes().starts_with(&bytes) {
+        return Err(in_file(path)("it is damaged: there is nothing in it"));
+    }
+    let Some(sealed) = bytes.strip_prefix(SEAL.as_bytes()) else { return Ok(bytes) };
+    let mut lines = sealed.splitn(2, |&byte| byte == b'\n');
+    match (lines.next(), lines.next()) {
+        (Some(sum), Some(rest)) if sum == checksum(rest).as_bytes() => Ok(rest.into()),
+        _ => Err(in_file(path)(
+            "it is damaged: it does not match the checksum in its first line. If it was edited, remove that line",
+        )),
     }
 }
 
+/// With a seal, which readers of PEM take for a comment.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    write_unsealed(path, &[format!("{SEAL}{}\n", checksum(bytes)).as_bytes(), bytes].concat())
+}
+
+pub fn checksum(bytes: &[u8]) -> String {
+    hex::encode(digest::digest(&SHA256, bytes))
+}
+
+pub fn write_unsealed(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let write = || {
         let (path_of_folder, folder) = folder_of(path)?;
         let mut draft = tempfile::NamedTempFile::new_in(path_of_folder)?;
@@ -63,8 +87,16 @@ pub fn update_json<T: DeserializeOwned + Serialize + Default, R, E: From<FileErr
 
 fn folder_of(path: &Path) -> io::Result<(&Path, File)> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    create_folder(folder, 0o700)?;
     Ok((folder, File::open(folder)?))
+}
+
+/// Makes it and those above it, if they are not there, so that they outlast a power cut.
+pub fn create_folder(folder: &Path, mode: u32) -> io::Result<()> {
+    let absolute = std::path::absolute(folder)?;
+    let absent = absolute.ancestors().take_while(|folder| !folder.exists()).count();
+    DirBuilder::new().recursive(true).mode(mode).create(folder)?;
+    absolute.ancestors().skip(1).take(absent).try_for_each(|parent| File::open(parent)?.sync_all())
 }
 
 /// Differs once any of the files has been changed, replaced or removed.

@@ -42,6 +42,8 @@ pub struct SenderState {
     pub reset_to: Option<u32>,
     /// Since it was started or last moved a message, so that a restart gives it no more.
     pub retries_used: u32,
+    /// From a backup or by salvage, with no session since. It may have had sessions that it has forgotten.
+    pub is_restored: bool,
 }
 
 /// One receiver definition serves many senders, each with its own progress.

@@ -30,7 +30,7 @@ pub use apply::Apply;
 
 pub use command_server::answer_request;
 pub use draft::Rehearsal;
-pub use system::{define_all, define_system_objects};
+pub use system::{define_all, define_missing_objects, define_system_objects};
 pub use weir_engine::ProgramNote;
 
 /// The running queue manager.
@@ -68,6 +68,9 @@ pub trait Surroundings {
 
     /// It may ping a channel's partner.
     fn explain(&self, question: ChannelQuestion) -> Vec<Notice>;
+
+    /// Leaves the store as it now is where a backup or a check looks for it. The error is a cause in words.
+    fn snapshot(&self) -> Result<(), String>;
 }
 
 /// What keeps messages from moving.
@@ -86,6 +89,7 @@ pub enum Order {
     Explain(AccessQuestion),
     ExplainTrigger(Name),
     NoteProgram(ProgramNote),
+    Snapshot,
 }
 
 impl Order {
@@ -104,6 +108,10 @@ impl Order {
             Self::ExplainTrigger(queue) => {
                 host.engine(|engine| triggers::explain(engine, *queue)).unwrap_or_else(Reply::from)
             }
+            Self::Snapshot => match host.surroundings().snapshot() {
+                Ok(()) => Reply::default(),
+                Err(cause) => MessageId::SnapshotFailed.with(cause).into(),
+            },
             Self::Apply(apply) => apply.run(host, issuer).unwrap_or_else(Reply::from),
         }
     }

@@ -35,6 +35,15 @@ pub fn define_system_objects(engine: &mut Engine, unique: u64) {
     }
 }
 
+/// Those that a damaged store has lost.
+pub fn define_missing_objects(engine: &mut Engine, unique: u64) {
+    for object in as_created(engine.name(), unique).objects.into_values().flatten() {
+        if engine.object(&object.key()).is_none() {
+            engine.define(Object::clone(&object));
+        }
+    }
+}
+
 /// For a queue manager that is being created, and so has nothing open or running.
 pub fn define_all(engine: &mut Engine, commands: &[Command]) -> Result<(), Notice> {
     for command in commands {

@@ -35,7 +35,7 @@ impl Position {
         PRIORITY_MAX - (self.0 >> Self::BODY_BITS) as u8
     }
 
-    pub(crate) fn body(self) -> BodyId {
+    pub fn body(self) -> BodyId {
         BodyId(self.0 & ((1 << Self::BODY_BITS) - 1))
     }
 

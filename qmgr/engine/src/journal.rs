@@ -87,6 +87,7 @@ impl Engine {
     pub fn take_batch(&mut self) -> Option<Batch> {
         self.write_changed_senders();
         let journal = &mut self.journal;
+        self.room.for_puts = self.room.for_puts.saturating_sub(journal.bytes as u64);
         (!journal.writes.is_empty()).then(|| {
             journal.taken = journal.open_ticket();
             Batch {

@@ -35,6 +35,7 @@ mod records;
 mod recovery;
 mod report;
 mod resolve;
+mod room;
 mod search;
 mod statistics;
 mod status;
@@ -67,7 +68,9 @@ pub use records::{
     Subscriber, Tail, Write,
 };
 pub use recovery::Setup;
+pub use room::Room;
 pub use statistics::STATISTICS_QUEUE;
+pub use topics::{MANAGED_PREFIX, RETAINED};
 pub use trigger::{ProgramNote, TriggerExplanation};
 pub use waiting::Served;
 
@@ -108,7 +111,7 @@ pub struct Engine {
     arriving: Passage,
 
     quiescing: bool,
-    disk_full: bool,
+    room: Room,
     /// Set while a trigger message is dead-lettered, so that this cannot feed itself.
     dead_lettering_trigger: bool,
     /// Set while an event is put, for the same reason.
@@ -129,11 +132,6 @@ impl Engine {
 
     pub fn set_time(&mut self, now: Now) {
         self.clock.now = now;
-    }
-
-    /// While this is set, puts are refused, so that the room left serves gets and recovery.
-    pub fn set_disk_full(&mut self, full: bool) {
-        self.disk_full = full;
     }
 
     /// What went wrong where no caller could be told.

@@ -17,7 +17,7 @@ use crate::handle::Subject;
 use crate::statistics::{Moved, Verb};
 use crate::syncpoint::{Rewind, Unit};
 use crate::topics::Publishing;
-use crate::{ConnectionId, Engine, Origin};
+use crate::{COMMAND_QUEUE, ConnectionId, Engine, Origin};
 
 /// MQRO_REJECT_UNSUP_MASK
 const UNSUPPORTED_REPORTS: i32 = 0x101c_0000;
@@ -103,7 +103,8 @@ impl Engine {
         self.complete(&putting, &mut outgoing)?;
         let length = outgoing.length();
         let delivered = self
-            .prepare_put(&putting, outgoing)
+            .check_disk_for(&putting, unit)
+            .and_then(|()| self.prepare_put(&putting, outgoing))
             .and_then(|delivery| self.finish_put(&putting, unit, delivery, length));
         let route = putting.subject.route();
         let moved = delivered.as_ref().ok().map(|put| Moved {
@@ -194,6 +195,14 @@ impl Engine {
             ))),
             _ => Ok(()),
         }
+    }
+
+    /// A reply and a command are let through a nearly full disk, since they are how it is drained.
+    fn check_disk_for(&self, putting: &Putting, unit: &Unit) -> MqResult<()> {
+        self.check_disk().or_else(|error| {
+            let target = putting.subject.route().map(|route| self.queue(route.target()).settings.name);
+            if !unit.gets.is_empty() || target == Some(COMMAND_QUEUE) { Ok(()) } else { Err(error) }
+        })
     }
 
     fn prepare_put(&mut self, putting: &Putting, outgoing: Outgoing) -> MqResult<Delivery> {

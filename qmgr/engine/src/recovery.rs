@@ -15,7 +15,7 @@ use crate::entry::{Entry, Held, Ids};
 use crate::queue::Queue;
 use crate::statistics::Statistics;
 use crate::topics::{RETAINED, holding_queue};
-use crate::{BodyId, ConnectionId, Directory, Engine, Now, QueueId, Record, Store};
+use crate::{BodyId, ConnectionId, Directory, Engine, Now, QueueId, Record, Room, Store};
 
 pub struct Setup {
     pub name: Name,
@@ -62,7 +62,7 @@ impl Engine {
             room_waits: Default::default(),
             arriving: Default::default(),
             quiescing: false,
-            disk_full: false,
+            room: Room::AMPLE,
             dead_lettering_trigger: false,
             publishing: false,
             statistics: Statistics::new(setup.now),

@@ -26,7 +26,7 @@ impl ChannelTable {
         }
         let table =
             weir_wire::write_table(&channels.iter().map(|channel| entry(channel)).collect::<Vec<_>>());
-        match weir_tls::files::write(&path, table.as_bytes()) {
+        match weir_tls::files::write_unsealed(&path, table.as_bytes()) {
             Ok(()) => *written = Some(channels),
             Err(error) => tracing::error!("The client channel table cannot be written: {error}."),
         }

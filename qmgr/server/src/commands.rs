@@ -138,6 +138,10 @@ impl Surroundings for ServerHost {
         }
     }
 
+    fn snapshot(&self) -> Result<(), String> {
+        self.0.hub.machine.store.snapshot(&self.0.folder.snapshot_path()).map_err(|error| error.to_string())
+    }
+
     fn statuses(&self, class: Class) -> Vec<Object> {
         match class {
             Class::ChStatus => channels::statuses(&self.0),

@@ -1,7 +1,7 @@
 //! A queue manager's folder: creating and deleting it, and telling from outside whether it runs.
 
-use std::fs::{self, DirBuilder, File, Permissions};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,12 +10,12 @@ use std::{io, thread};
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 use rustix::process::{Flock, FlockType, Pid, Signal};
-use weir_engine::Store;
+use weir_engine::{Engine, Store};
 use weir_objects::Command;
 use weir_security::HomeAuthority;
 use weir_security::users::UserFile;
 use weir_store::RocksStore;
-use weir_tls::KeyFolders;
+use weir_tls::{KeyFolders, files};
 use weir_types::Name;
 use weir_types::sequence::StoreId;
 use weir_wire::Home;
@@ -23,10 +23,13 @@ use weir_wire::Home;
 use crate::accounts::Accounts;
 use crate::machine::recover_engine;
 
-const STORE: &str = "store";
-
+pub(crate) const STORE: &str = "store";
+pub(crate) const KEYS: &str = "ssl";
+pub(crate) const USERS: &str = "users.json";
 const LOCK: &str = "lock";
 const STATE: &str = "state";
+/// Each state is padded to this, so that it is written in place, which needs no room on the disk.
+const STATE_BYTES: usize = 24;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LifecycleError {
@@ -40,11 +43,19 @@ pub enum LifecycleError {
     NotRunning(Name),
     #[error("{}: {source}", path.display())]
     File { path: PathBuf, source: io::Error },
+    #[error("{0}")]
+    Refused(String),
     #[error(transparent)]
     Security(#[from] weir_security::SecurityError),
 }
 
-type Result<T> = std::result::Result<T, LifecycleError>;
+impl From<files::FileError> for LifecycleError {
+    fn from(error: files::FileError) -> Self {
+        Self::Security(error.into())
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, LifecycleError>;
 
 pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> LifecycleError {
     move |source| LifecycleError::File { path: path.into(), source }
@@ -90,31 +101,32 @@ impl Folder {
         Ok(Self { home: home.clone(), name, path: home.qmgr_folder(name) })
     }
 
-    /// The folder appears whole or not at all. `commands` are ALTER, DEFINE and SET.
+    /// `commands` are ALTER, DEFINE and SET.
     pub fn create(home: &Home, name: Name, commands: &[Command]) -> Result<Self> {
+        Self::assemble(home, name, |draft| {
+            HomeAuthority::open_or_create(home)?.issue(name, &draft.keys())?;
+            RocksStore::create(&draft.path.join(STORE), StoreId(rand::random()))
+                .and_then(|store| draft.define_defaults(store, commands))
+                .map_err(at(&home.qmgr_folder(name)))
+        })
+    }
+
+    /// The folder appears whole or not at all. One is made in a home at a time.
+    pub(crate) fn assemble(home: &Home, name: Name, fill: impl FnOnce(&Self) -> Result<()>) -> Result<Self> {
         for shared in [home.qmgrs_folder(), home.sockets_folder()] {
-            DirBuilder::new().recursive(true).mode(0o755).create(&shared).map_err(at(&shared))?;
+            files::create_folder(&shared, 0o755).map_err(at(&shared))?;
         }
         let turn = File::open(home.qmgrs_folder()).and_then(|folder| folder.lock().map(|()| folder));
-        let turn = turn.map_err(at(&home.qmgrs_folder()))?;
+        let _turn = turn.map_err(at(&home.qmgrs_folder()))?;
         if home.find(name).is_some() {
             return Err(LifecycleError::Exists(name));
         }
-        let mut draft = scratch_folder(home)?;
-        let keys = KeyFolders::new(draft.path().join("ssl"), home.authority_file());
-        HomeAuthority::open_or_create(home)?.issue(name, &keys)?;
-        let path = home.qmgr_folder(name);
-        let mut fill = || {
-            let store = RocksStore::create(&draft.path().join(STORE), StoreId(rand::random()))?;
-            Self { home: home.clone(), name, path: draft.path().into() }.define_defaults(store, commands)?;
-            File::create(draft.path().join(LOCK))?;
-            fs::write(draft.path().join(STATE), RunState::EndedImmediately.to_string())?;
-            File::open(draft.path())?.sync_all()?;
-            fs::rename(draft.path(), &path)?;
-            draft.disable_cleanup(true);
-            turn.sync_all()
-        };
-        fill().map_err(at(&path))?;
+        build_folder(&home.qmgr_folder(name), |path| {
+            let draft = Self { home: home.clone(), name, path: path.into() };
+            fill(&draft)?;
+            File::create(path.join(LOCK)).map_err(at(path))?;
+            draft.set_state(RunState::EndedImmediately)
+        })?;
         Self::find(home, name)
     }
 
@@ -131,7 +143,7 @@ impl Folder {
 
     pub fn delete(self) -> Result<()> {
         let _lock = self.lock()?;
-        let bin = scratch_folder(&self.home)?;
+        let bin = scratch_folder(&self.home.qmgrs_folder())?;
         let remove = || {
             fs::rename(&self.path, bin.path().join("deleted"))?;
             if self.home.default_qmgr() == Some(self.name) {
@@ -145,7 +157,8 @@ impl Folder {
 
     pub fn state(&self) -> Result<RunState> {
         let is_running = self.holder()?.is_some();
-        let written = fs::read_to_string(self.path.join(STATE)).ok().and_then(|text| text.parse().ok());
+        let written =
+            fs::read_to_string(self.path.join(STATE)).ok().and_then(|text| text.trim_end().parse().ok());
         Ok(match written {
             Some(ended @ (RunState::EndedNormally | RunState::EndedImmediately)) if !is_running => ended,
             _ if !is_running => RunState::EndedUnexpectedly,
@@ -209,22 +222,26 @@ impl Folder {
     }
 
     pub(crate) fn set_state(&self, state: RunState) -> Result<()> {
-        let draft = self.path.join("state.new");
-        fs::write(&draft, state.to_string())
-            .and_then(|()| fs::rename(&draft, self.path.join(STATE)))
-            .map_err(at(&draft))
+        let path = self.path.join(STATE);
+        let write = || {
+            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            file.write_all_at(format!("{state:STATE_BYTES$}").as_bytes(), 0)?;
+            file.sync_data()
+        };
+        write().map_err(at(&path))
     }
 
     pub(crate) fn open_store(&self) -> Result<RocksStore> {
+        self.remove_stale_snapshot();
         RocksStore::open(&self.path.join(STORE)).map_err(at(&self.path.join(STORE)))
     }
 
     pub fn keys(&self) -> KeyFolders {
-        self.home.qmgr_keys(self.name)
+        KeyFolders::new(self.path.join(KEYS), self.home.authority_file())
     }
 
     pub fn users(&self) -> UserFile {
-        UserFile(self.path.join("users.json"))
+        UserFile(self.path.join(USERS))
     }
 
     /// After a change of users or keys: if it is running, it ends the connections that may no longer be made.
@@ -234,14 +251,25 @@ impl Folder {
     }
 
     fn define_defaults(&self, store: RocksStore, commands: &[Command]) -> io::Result<()> {
+        self.change_store(store, |engine| {
+            weir_admin::define_system_objects(engine, rand::random());
+            weir_admin::define_all(engine, commands).map_err(io::Error::other)
+        })
+    }
+
+    /// For a store that no queue manager is running on.
+    pub(crate) fn change_store(
+        &self,
+        store: RocksStore,
+        change: impl FnOnce(&mut Engine) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut engine = recover_engine(
             self.name,
             &store,
             std::time::Instant::now(),
             Arc::new(Accounts::new(self.users())),
         )?;
-        weir_admin::define_system_objects(&mut engine, rand::random());
-        weir_admin::define_all(&mut engine, commands).map_err(io::Error::other)?;
+        change(&mut engine)?;
         engine.take_batch().iter().try_for_each(|batch| store.write(batch))?;
         store.sync_watermark()
     }
@@ -254,9 +282,23 @@ impl Folder {
     }
 }
 
+/// Makes a private folder that appears whole, and on disk, or not at all. `fill` syncs what it writes.
+pub(crate) fn build_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let parent = path.parent().unwrap_or(path);
+    let mut draft = scratch_folder(parent)?;
+    let filled = fill(draft.path())?;
+    let mut publish = || {
+        File::open(draft.path())?.sync_all()?;
+        fs::rename(draft.path(), path)?;
+        draft.disable_cleanup(true);
+        File::open(parent)?.sync_all()
+    };
+    publish().map_err(at(path)).map(|()| filled)
+}
+
 /// Its name is not one that a queue manager can have.
-fn scratch_folder(home: &Home) -> Result<tempfile::TempDir> {
+fn scratch_folder(parent: &Path) -> Result<tempfile::TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".scratch-").permissions(Permissions::from_mode(0o700));
-    builder.tempdir_in(home.qmgrs_folder()).map_err(at(&home.qmgrs_folder()))
+    builder.tempdir_in(parent).map_err(at(parent))
 }

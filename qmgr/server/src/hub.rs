@@ -8,7 +8,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use weir_engine::{Batch, Caller, ConnectionId, Engine, Fetch, Ticket};
+use weir_engine::{Batch, Caller, ConnectionId, Engine, Fetch, Room, Ticket};
 use weir_store::BatchSource;
 use weir_types::{MqResult, Reason};
 
@@ -149,8 +149,8 @@ impl<M: Machine> BatchSource for Hub<M> {
         self.synced.advanced.notify_waiters();
     }
 
-    fn set_disk_full(&self, full: bool) {
-        self.state.lock().engine.set_disk_full(full);
+    fn set_room(&self, room: Room) {
+        self.with(|engine| engine.set_room(room));
     }
 
     fn failed(&self, error: io::Error) -> ! {

@@ -15,7 +15,7 @@ use tokio::task::JoinHandle;
 use weir_objects::{Attr, Command, Kind, MessageId, Notice, Object, Parameter, Verb};
 use weir_types::Name;
 
-use crate::{Server, callers, log};
+use crate::{Server, callers, descriptors, log};
 
 pub const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 const KEEP_ALIVE_SECONDS_MAX: u32 = 120;
@@ -109,7 +109,7 @@ async fn bind(listener: &Object, port: u16) -> io::Result<TcpListener> {
 
 async fn accept(server: Arc<Server>, socket: TcpListener) {
     loop {
-        match socket.accept().await {
+        match socket.accept().await.and_then(descriptors::admit) {
             Ok((stream, from)) => {
                 let address = from.ip().to_canonical();
                 let stranger = server.strangers.enter(address.to_string());

@@ -12,11 +12,11 @@ use crate::admitting::{Applicant, bare_refusal};
 use crate::applications::{self, Limits};
 use crate::listeners::ACCEPT_PAUSE;
 use crate::local_stream::LocalStream;
-use crate::{Server, log};
+use crate::{Server, descriptors, log};
 
 pub async fn accept(server: Arc<Server>, listener: UnixListener) {
     loop {
-        match listener.accept().await {
+        match listener.accept().await.and_then(descriptors::admit) {
             Ok((stream, _)) => drop(tokio::spawn(serve(Arc::clone(&server), stream))),
             Err(error) => {
                 log::refusal(format_args!("An application could not be accepted: {error}."));

@@ -10,13 +10,28 @@ use tokio::io::unix::AsyncFd;
 use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 
 pub struct LocalStream {
-    socket: AsyncFd<UnixStream>,
-    while_full: Option<AsyncFd<UnixStream>>,
+    /// `None` once it has failed to be watched.
+    socket: Option<AsyncFd<UnixStream>>,
+    is_full: bool,
 }
 
 impl LocalStream {
     pub fn new(stream: tokio::net::UnixStream) -> io::Result<Self> {
-        Ok(Self { socket: watch(stream.into_std()?, Interest::READABLE)?, while_full: None })
+        Ok(Self { socket: Some(watch(stream.into_std()?, Interest::READABLE)?), is_full: false })
+    }
+
+    fn socket(&self) -> io::Result<&AsyncFd<UnixStream>> {
+        self.socket.as_ref().ok_or(io::ErrorKind::NotConnected.into())
+    }
+
+    /// Watching a copy would be simpler, but would let clients that never read take the store's descriptors.
+    fn set_full(&mut self, is_full: bool) -> io::Result<()> {
+        if std::mem::replace(&mut self.is_full, is_full) != is_full {
+            let interest = if is_full { Interest::READABLE | Interest::WRITABLE } else { Interest::READABLE };
+            self.socket =
+                self.socket.take().map(|socket| watch(socket.into_inner(), interest)).transpose()?;
+        }
+        Ok(())
     }
 }
 
@@ -37,7 +52,7 @@ impl AsyncRead for LocalStream {
         CHUNK.with_borrow_mut(|chunk| {
             let room = buffer.remaining().min(chunk.len());
             loop {
-                let mut readiness = ready!(self.socket.poll_read_ready(context))?;
+                let mut readiness = ready!(self.socket()?.poll_read_ready(context))?;
                 if let Ok(length) = readiness.try_io(|socket| socket.get_ref().read(&mut chunk[..room])) {
                     let length = length?;
                     // A short read has emptied the socket.
@@ -55,25 +70,20 @@ impl AsyncRead for LocalStream {
 impl AsyncWrite for LocalStream {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
         loop {
-            match self.socket.get_ref().write(bytes) {
+            match self.socket()?.get_ref().write(bytes) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 written => return Poll::Ready(written),
             }
-            match &self.while_full {
-                Some(watched) => ready!(watched.poll_write_ready(context))?.clear_ready(),
-                None => {
-                    self.while_full = Some(watch(self.socket.get_ref().try_clone()?, Interest::WRITABLE)?)
-                }
-            }
+            self.set_full(true)?;
+            ready!(self.socket()?.poll_write_ready(context))?.clear_ready();
         }
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        self.while_full = None;
-        Poll::Ready(Ok(()))
+        Poll::Ready(self.set_full(false))
     }
 
     fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(self.socket.get_ref().shutdown(std::net::Shutdown::Write))
+        Poll::Ready(self.socket()?.get_ref().shutdown(std::net::Shutdown::Write))
     }
 }

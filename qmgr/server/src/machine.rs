@@ -66,7 +66,7 @@ impl Hub {
     pub fn recover(name: Name, store: RocksStore, directory: Arc<dyn Directory>) -> io::Result<Self> {
         let epoch = Instant::now();
         let mut engine = recover_engine(name, &store, epoch, directory)?;
-        engine.set_disk_full(store.is_nearly_full()?);
+        engine.set_room(store.room()?);
         let store = Arc::new(store);
         let commits = GroupCommit::new(Arc::clone(&store));
         Ok(Self::new(

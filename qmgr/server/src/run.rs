@@ -7,7 +7,6 @@ use std::time::Duration;
 use std::{io, thread};
 
 use jiff::Timestamp;
-use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::net::UnixListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use weir_engine::{ChannelIntent, EventQueue};
@@ -21,8 +20,8 @@ use crate::folder::at;
 use crate::hub::Hub;
 use crate::keyring::Keyring;
 use crate::{
-    Folder, LifecycleError, RunState, Server, channels, command_server, commands, initiator, listeners,
-    local_callers, log, security, services, start_script, trigger_monitor, upkeep,
+    Folder, LifecycleError, RunState, Server, channels, command_server, commands, descriptors, initiator,
+    listeners, local_callers, log, security, services, start_script, trigger_monitor, upkeep,
 };
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(5);
@@ -55,7 +54,7 @@ fn start(
     ready: impl FnOnce(),
 ) -> Result<RunState, LifecycleError> {
     folder.set_state(RunState::Starting)?;
-    raise_descriptor_limit();
+    descriptors::raise_limit();
     let accounts = Arc::new(Accounts::new(folder.users()));
     let hub = Arc::new(
         Hub::recover(folder.name, folder.open_store()?, accounts.clone()).map_err(at(&folder.path))?,
@@ -213,14 +212,6 @@ fn bind_socket(folder: &Folder) -> io::Result<UnixListener> {
     let listener = UnixListener::bind(&path)?;
     fs::set_permissions(&path, Permissions::from_mode(0o666))?;
     Ok(listener)
-}
-
-fn raise_descriptor_limit() {
-    let mut limit = getrlimit(Resource::Nofile);
-    limit.current = limit.maximum;
-    if let Err(error) = setrlimit(Resource::Nofile, limit) {
-        tracing::warn!("The limit on open files could not be raised: {error}.");
-    }
 }
 
 struct Signals {

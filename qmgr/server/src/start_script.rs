@@ -8,28 +8,37 @@ use std::path::{Path, PathBuf};
 
 use weir_engine::{Issuer, Origin, Via};
 use weir_mqsc::Script;
+use weir_tls::files;
 
 use crate::Folder;
 use crate::commands::ServerHost;
 
 /// Holds the path of a script, or of a folder of them.
-const SETTING: &str = "start-script";
+pub(crate) const SETTING: &str = "start-script";
 
 impl Folder {
     pub fn set_start_script(&self, path: &Path) -> io::Result<()> {
-        fs::write(self.path.join(SETTING), std::path::absolute(path)?.as_os_str().as_encoded_bytes())
+        files::write(&self.path.join(SETTING), std::path::absolute(path)?.as_os_str().as_encoded_bytes())
+            .map_err(io::Error::other)
     }
 }
 
 /// A command that fails is logged, and the rest go on.
 pub fn run(host: &ServerHost) {
-    let Ok(setting) = fs::read(host.0.folder.path.join(SETTING)) else { return };
-    let path = PathBuf::from(OsString::from_vec(setting));
+    let path = match files::read(&host.0.folder.path.join(SETTING)) {
+        Ok(setting) if setting.is_empty() => return,
+        Ok(setting) => PathBuf::from(OsString::from_vec(setting)),
+        Err(error) => return log_unread(error),
+    };
     tracing::info!("AMQ8942I: Starting to process automatic MQSC configuration from {path:?}.");
     match scripts(&path).and_then(|scripts| scripts.iter().try_for_each(|script| run_script(host, script))) {
         Ok(()) => tracing::info!("AMQ8939I: Automatic MQSC configuration was applied."),
-        Err(error) => tracing::error!("AMQ8940E: Automatic MQSC configuration cannot be read: {error}."),
+        Err(error) => log_unread(error),
     }
+}
+
+fn log_unread(error: impl std::fmt::Display) {
+    tracing::error!("AMQ8940E: Automatic MQSC configuration cannot be read: {error}.");
 }
 
 fn scripts(path: &Path) -> io::Result<Vec<PathBuf>> {

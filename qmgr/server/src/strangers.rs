@@ -32,7 +32,7 @@ pub struct Stranger {
 impl Strangers {
     pub fn enter(&self, place: String) -> Stranger {
         let mut waiting = self.0.lock();
-        if waiting.count >= STRANGERS_MAX {
+        if waiting.count >= STRANGERS_MAX.min(crate::descriptors::limit() / 4) {
             let busiest = waiting.by_place.iter().max_by_key(|(_, callers)| callers.len());
             let oldest =
                 busiest.and_then(|(place, callers)| Some((place.clone(), *callers.first_key_value()?.0)));

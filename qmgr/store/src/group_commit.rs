@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
-use weir_engine::{Batch, Store, Ticket};
+use weir_engine::{Batch, Room, Store, Ticket};
 
 use crate::RocksStore;
 
@@ -22,7 +22,7 @@ const BORROWED_WRITE_MAX: Duration = Duration::from_millis(1);
 pub trait BatchSource {
     fn take(&self) -> Option<Batch>;
     fn synced(&self, ticket: Ticket);
-    fn set_disk_full(&self, full: bool);
+    fn set_room(&self, room: Room);
     /// What is on disk is now unknown, so nothing more may be acknowledged.
     fn failed(&self, error: io::Error) -> !;
 }
@@ -137,6 +137,7 @@ impl GroupCommit {
     fn upkeep(&self, source: &impl BatchSource) {
         if std::mem::take(&mut self.writing.lock().needs_upkeep) {
             self.store.sync_watermark().unwrap_or_else(|error| source.failed(error));
+            let is_busy = self.store.check_background().unwrap_or_else(|error| source.failed(error));
             let (is_full, mut progress) = (self.check_room(source), self.writing.lock());
             let is_worthwhile = progress.unreclaimed_bytes >= RECLAIM_BYTES;
             // While removals go on, so do ordinary flushes.
@@ -145,13 +146,14 @@ impl GroupCommit {
                 progress.unreclaimed_bytes = 0;
                 self.store.reclaim().unwrap_or_else(|error| source.failed(error));
             }
-            progress.needs_upkeep |= is_full || is_worthwhile;
+            progress.needs_upkeep |= is_full || is_busy || is_worthwhile;
         }
     }
 
+    /// Returns whether puts are refused.
     fn check_room(&self, source: &impl BatchSource) -> bool {
-        let full = self.store.is_nearly_full().unwrap_or_else(|error| source.failed(error));
-        source.set_disk_full(full);
-        full
+        let room = self.store.room().unwrap_or_else(|error| source.failed(error));
+        source.set_room(room);
+        room.for_puts == 0
     }
 }

@@ -5,9 +5,9 @@ use serde::Serialize;
 use weir_engine::{BodyId, Position, QueueId, Record};
 
 pub const IDENTITY: &[u8] = b"0";
-pub const BATCH_COUNT: &[u8] = b"1";
+pub const BATCH: u8 = b'1';
 pub const OBJECT: u8 = b'a';
-const ENTRY: u8 = b'e';
+pub const ENTRY: u8 = b'e';
 const SENDER: u8 = b'n';
 const RECEIVER: u8 = b'o';
 const INTENT: u8 = b'p';
@@ -44,7 +44,15 @@ pub fn backout_count(queue: QueueId, position: Position, key: &mut Vec<u8>) {
 }
 
 pub fn of_body(prefix: u8, body: BodyId) -> [u8; 9] {
+    numbered(prefix, body.0)
+}
+
+pub fn numbered(prefix: u8, number: u64) -> [u8; 9] {
     let mut key = [prefix; 9];
-    key[1..].copy_from_slice(&body.0.to_be_bytes());
+    key[1..].copy_from_slice(&number.to_be_bytes());
     key
+}
+
+pub fn number_in(key: &[u8]) -> Option<u64> {
+    Some(u64::from_be_bytes(key.get(1..)?.try_into().ok()?))
 }

@@ -1,24 +1,27 @@
 //! The store: one RocksDB database, written only in synced batches.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{fs, io};
 
+use parking_lot::Mutex;
+use rocksdb::checkpoint::Checkpoint;
 use rocksdb::{
-    BlockBasedOptions, Cache, DB, DBRecoveryMode, FlushOptions, LogLevel, Options, ReadOptions, WriteBatch,
-    WriteOptions,
+    BlockBasedOptions, Cache, DB, DBRecoveryMode, FlushOptions, LogLevel, Options, WriteBatch, WriteOptions,
+    properties,
 };
+use rustix::process::{Resource, getrlimit};
 use serde::Serialize;
-use weir_engine::{Batch, BodyId, Content, Record, Store, Write};
+use weir_engine::{Batch, BodyId, Content, Record, Room, Store, Write};
 use weir_types::sequence::StoreId;
 
-use crate::keys::{self, BODY, STAGED};
+use crate::damage::{failure, unreadable};
+use crate::draft::Draft;
+use crate::keys::{self, BATCH, BODY, STAGED};
+use crate::scan::scan;
+use crate::survey::Survey;
 use crate::watermark::Watermark;
-
-const FORMAT_VERSION: u32 = 2;
-/// Puts stop with this much disk left, which serves gets, channel records, compaction and recovery.
-const RESERVE_BYTES: u64 = 256 << 20;
+use crate::{DATABASE, reserve};
 
 const LOG_BYTES: usize = 16 << 20;
 /// RocksDB recycles logs only from the third after a start. So once this many batches show that the
@@ -31,10 +34,11 @@ pub struct RocksStore {
     folder: PathBuf,
     id: StoreId,
     watermark: Watermark,
-    /// Each batch stores its own number. RocksDB's sequence number will not do: it goes back when
+    /// Of those that are synced. RocksDB's sequence number will not do: it goes back when
     /// recovery finds that the last writes cancelled each other.
     batch_count: AtomicU64,
     batch_count_at_start: u64,
+    snapshotting: Mutex<()>,
 }
 
 struct Encoder {
@@ -45,44 +49,22 @@ struct Encoder {
 
 impl RocksStore {
     pub fn create(folder: &Path, id: StoreId) -> io::Result<Self> {
-        fs::create_dir(folder)?;
-        let mut options = options();
-        options.create_if_missing(true);
-        let db = DB::open(&options, folder.join("db")).map_err(io::Error::other)?;
-        let watermark = Watermark::create(&folder.join("synced"))?;
-        let store =
-            Self { db, folder: folder.into(), id, watermark, batch_count: 0.into(), batch_count_at_start: 0 };
-        let mut batch = WriteBatch::new();
-        batch.put(keys::IDENTITY, encode(&(FORMAT_VERSION, id), &mut Vec::new()));
-        store.commit(batch)?;
-        store.sync_watermark()?;
-        File::open(folder)?.sync_all()?;
-        Ok(store)
+        Draft::new(folder)?.finish(id)?;
+        Self::open(folder)
     }
 
     pub fn open(folder: &Path) -> io::Result<Self> {
+        reserve::free_bytes(folder)?;
         // A writable open would replace a damaged log, and with it the evidence.
-        let survey =
-            DB::open_for_read_only(&options(), folder.join("db"), false).map_err(io::Error::other)?;
-        let id = identity(&survey)?;
-        let watermark = Watermark::open(&folder.join("synced"))?;
-        let stored = survey.get(keys::BATCH_COUNT).map_err(io::Error::other)?.unwrap_or_default();
-        let (recoverable, promised): (u64, _) =
-            (postcard::from_bytes(&stored).map_err(unreadable)?, watermark.read()?);
-        if recoverable < promised {
-            return Err(io::Error::other(format!(
-                "the store's log is damaged: {promised} batches were synced, and only {recoverable} can be read back"
-            )));
-        }
-        drop(survey);
-        let db = DB::open(&options(), folder.join("db")).map_err(io::Error::other)?;
+        let (id, count) = Survey::of(folder)?.conclude()?;
         Ok(Self {
-            db,
+            db: DB::open(&options(), folder.join(DATABASE)).map_err(failure)?,
             folder: folder.into(),
             id,
-            watermark,
-            batch_count: recoverable.into(),
-            batch_count_at_start: recoverable,
+            watermark: Watermark::open(folder)?,
+            batch_count: count.into(),
+            batch_count_at_start: count,
+            snapshotting: Mutex::default(),
         })
     }
 
@@ -98,17 +80,46 @@ impl RocksStore {
     pub fn reclaim(&self) -> io::Result<()> {
         let mut in_background = FlushOptions::default();
         in_background.set_wait(false);
-        self.db.flush_opt(&in_background).map_err(io::Error::other)
+        self.db.flush_opt(&in_background).map_err(failure)
     }
 
-    pub fn is_nearly_full(&self) -> io::Result<bool> {
-        let disk = rustix::fs::statvfs(&self.folder)?;
-        Ok(disk.f_bavail.saturating_mul(disk.f_frsize) < RESERVE_BYTES)
+    pub fn room(&self) -> io::Result<Room> {
+        let tables = self.figure(properties::LIVE_SST_FILES_SIZE)?;
+        let blobs = self.figure("rocksdb.live-blob-file-size")?;
+        reserve::room(&self.folder, tables, blobs)
     }
 
+    /// Fails if a flush or a compaction has failed, and otherwise says whether one is running.
+    pub(crate) fn check_background(&self) -> io::Result<bool> {
+        let running = self.figure(properties::NUM_RUNNING_FLUSHES)?
+            + self.figure(properties::NUM_RUNNING_COMPACTIONS)?;
+        // RocksDB tells the cause only to a write. A compaction that ran out of room leaves none, and is tried again.
+        if self.figure(properties::BACKGROUND_ERRORS)? > 0 {
+            self.db.write(WriteBatch::new()).map_err(failure)?;
+        }
+        Ok(running > 0)
+    }
+
+    fn figure(&self, name: impl rocksdb::CStrLike) -> io::Result<u64> {
+        Ok(self.db.property_int_value(name).map_err(failure)?.unwrap_or(0))
+    }
+
+    /// Makes `folder` a store with every batch so far, out of hard links. Whatever was there is removed.
+    pub fn snapshot(&self, folder: &Path) -> io::Result<()> {
+        let _turn = self.snapshotting.lock();
+        if folder.try_exists()? {
+            fs::remove_dir_all(folder)?;
+        }
+        fs::create_dir(folder)?;
+        Watermark::create(folder, self.batch_count.load(Relaxed))?;
+        Checkpoint::new(&self.db).and_then(|it| it.create_checkpoint(folder.join(DATABASE))).map_err(failure)
+    }
+
+    /// Each batch replaces the mark of the one before, so batches that go missing leave a mark behind.
     fn commit(&self, mut batch: WriteBatch) -> io::Result<()> {
-        let count = self.batch_count.fetch_add(1, Relaxed) + 1;
-        batch.put(keys::BATCH_COUNT, encode(&count, &mut Vec::new()));
+        let count = self.batch_count.load(Relaxed) + 1;
+        batch.single_delete(keys::numbered(BATCH, count - 1));
+        batch.put(keys::numbered(BATCH, count), []);
         let warming = (count - self.batch_count_at_start)
             .checked_sub(WARMING_START)
             .filter(|&step| step < 2 * WARMING_STEPS);
@@ -117,29 +128,12 @@ impl RocksStore {
         }
         let mut synced = WriteOptions::default();
         synced.set_sync(true);
-        self.db.write_opt(batch, &synced).map_err(io::Error::other)?;
+        self.db.write_opt(batch, &synced).map_err(failure)?;
+        self.batch_count.store(count, Relaxed);
         if warming.is_some_and(|step| (step + 1) % WARMING_STEPS == 0) {
-            self.db.flush().map_err(io::Error::other)?;
+            self.db.flush().map_err(failure)?;
         }
         self.watermark.write(count)
-    }
-
-    fn scan(
-        &self,
-        from: u8,
-        before: u8,
-        mut each: impl FnMut(&[u8], &[u8]) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let mut options = ReadOptions::default();
-        options.set_iterate_upper_bound([before]);
-        options.fill_cache(false);
-        let mut iterator = self.db.raw_iterator_opt(options);
-        iterator.seek([from]);
-        while let Some((key, value)) = iterator.item() {
-            each(key, value)?;
-            iterator.next();
-        }
-        iterator.status().map_err(io::Error::other)
     }
 }
 
@@ -161,14 +155,16 @@ impl Store for RocksStore {
     }
 
     fn read(&self, body: BodyId) -> io::Result<Option<Content>> {
-        let found = self.db.get_pinned(keys::of_body(BODY, body)).map_err(io::Error::other)?;
+        let found = self.db.get_pinned(keys::of_body(BODY, body)).map_err(failure)?;
         found.map(|bytes| postcard::from_bytes(&bytes).map_err(unreadable)).transpose()
     }
 
     fn recover(&self, each: &mut dyn FnMut(Record) -> io::Result<()>) -> io::Result<()> {
-        self.scan(keys::OBJECT, STAGED, |_, value| each(postcard::from_bytes(value).map_err(unreadable)?))?;
+        scan(&self.db, keys::OBJECT..STAGED, |_, value| {
+            each(postcard::from_bytes(value).map_err(unreadable)?)
+        })?;
         let mut sweep = WriteBatch::new();
-        self.scan(STAGED, BODY, |key, _| {
+        scan(&self.db, STAGED..BODY, |key, _| {
             sweep.single_delete(key);
             sweep.single_delete([&[BODY], &key[1..]].concat());
             Ok(())
@@ -212,7 +208,7 @@ impl Encoder {
     }
 }
 
-fn options() -> Options {
+pub(crate) fn options() -> Options {
     let mut options = Options::default();
     // A sync of a recycled log changes no file's size, which makes it about a third cheaper.
     // RocksDB recycles only under point-in-time recovery.
@@ -232,6 +228,9 @@ fn options() -> Options {
     table.set_block_cache(&Cache::new_lru_cache(16 << 20));
     table.set_bloom_filter(10.0, false);
     options.set_block_based_table_factory(&table);
+    // Connections leave a quarter of the descriptors alone.
+    let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    options.set_max_open_files((descriptors / 8).try_into().unwrap_or(i32::MAX));
     options.set_max_file_opening_threads(1);
     options.set_avoid_unnecessary_blocking_io(true);
     options.set_log_level(LogLevel::Warn);
@@ -242,23 +241,8 @@ fn options() -> Options {
     options
 }
 
-fn identity(db: &DB) -> io::Result<StoreId> {
-    let record = db.get(keys::IDENTITY).map_err(io::Error::other)?;
-    let record = record.ok_or_else(|| io::Error::other("the store is damaged: it has no format record"))?;
-    match postcard::take_from_bytes(&record).map_err(unreadable)? {
-        (FORMAT_VERSION, id) => postcard::from_bytes(id).map_err(unreadable),
-        (version, _) => Err(io::Error::other(format!(
-            "the store has format version {version}, and this release of Weir reads only version {FORMAT_VERSION}"
-        ))),
-    }
-}
-
-fn encode<'a>(value: &impl Serialize, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+pub(crate) fn encode<'a>(value: &impl Serialize, buffer: &'a mut Vec<u8>) -> &'a [u8] {
     buffer.clear();
     postcard::to_io(value, &mut *buffer).expect("a Vec takes any bytes");
     buffer
-}
-
-fn unreadable(error: postcard::Error) -> io::Error {
-    io::Error::other(format!("the store is damaged: a record cannot be decoded: {error}"))
 }

@@ -1,29 +1,36 @@
 //! The count of synced batches, kept outside RocksDB's log. Point-in-time recovery drops
 //! everything after a damaged record without a word, and this is how we notice.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use crate::damage::{damaged, in_file};
+
+const FILE: &str = "synced";
+
 pub struct Watermark(File);
 
 impl Watermark {
-    pub fn create(path: &Path) -> io::Result<Self> {
-        File::create_new(path).map(Self)
+    pub fn create(store: &Path, count: u64) -> io::Result<()> {
+        let watermark = Self(File::create_new(store.join(FILE))?);
+        watermark.write(count)?;
+        watermark.sync()
     }
 
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
-        File::options().read(true).write(true).open(path).map(Self).map_err(named)
+    pub fn open(store: &Path) -> io::Result<Self> {
+        let path = store.join(FILE);
+        File::options().write(true).open(&path).map(Self).map_err(in_file(&path))
     }
 
-    pub fn read(&self) -> io::Result<u64> {
-        let mut copies = [[0; 8]; 2];
-        let length = self.0.read_at(copies.as_flattened_mut(), 0)?;
-        match copies.map(u64::from_le_bytes) {
-            [count, check] if length == 16 && count == !check => Ok(count),
-            _ => Err(io::Error::other("the store's file `synced` is damaged")),
+    pub fn read(store: &Path) -> io::Result<u64> {
+        let path = store.join(FILE);
+        match fs::read(&path).map_err(in_file(&path))?.as_chunks() {
+            (&[count, check], []) if u64::from_le_bytes(count) == !u64::from_le_bytes(check) => {
+                Ok(u64::from_le_bytes(count))
+            }
+            _ => Err(damaged(format_args!("{} fails its check", path.display()))),
         }
     }
 

@@ -311,7 +311,7 @@ impl Engine {
         }
     }
 
-    fn check_target(&self, route: &Route, message: &Message, length: usize) -> MqResult<()> {
+    fn check_target(&mut self, route: &Route, message: &Message, length: usize) -> MqResult<()> {
         let settings = &self.queue(route.target()).settings;
         if length > settings.message_bytes_max {
             return Err(too_big(
@@ -327,7 +327,7 @@ impl Engine {
                 .because(format!("a message put straight to {} needs an MQXQH", settings.name)));
         }
         self.check_depth(route.target(), 0)?;
-        self.check_disk()
+        self.claim_disk(length)
     }
 
     pub(crate) fn check_length(&self, length: usize) -> MqResult<()> {
@@ -343,13 +343,6 @@ impl Engine {
         if queue.depth() + planned >= settings.depth_max {
             return Err(Reason::Q_FULL
                 .because(format!("{} holds its MAXDEPTH({})", settings.name, settings.depth_max)));
-        }
-        Ok(())
-    }
-
-    pub(crate) fn check_disk(&self) -> MqResult<()> {
-        if self.disk_full {
-            return Err(Reason::STORAGE_MEDIUM_FULL.because("the queue manager's disk is nearly full"));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use weir_types::{MqResult, Name, Reason};
 use super::Lineage;
 use crate::{Engine, Origin, QueueId};
 
-const PREFIX: &str = "SYSTEM.MANAGED.";
+pub const MANAGED_PREFIX: &str = "SYSTEM.MANAGED.";
 
 impl Engine {
     pub(super) fn managed_model(&self, lineage: &Lineage, is_durable: bool) -> MqResult<QueueId> {
@@ -24,7 +24,7 @@ impl Engine {
     }
 
     pub(super) fn create_managed_queue(&mut self, lineage: &Lineage, is_durable: bool) -> MqResult<Name> {
-        let pattern = format!("{PREFIX}{}.*", if is_durable { "DURABLE" } else { "NDURABLE" });
+        let pattern = format!("{MANAGED_PREFIX}{}.*", if is_durable { "DURABLE" } else { "NDURABLE" });
         let id =
             self.create_dynamic_queue(self.managed_model(lineage, is_durable)?, &pattern, &Origin::Qmgr)?;
         Ok(self.queue(id).settings.name)
@@ -58,7 +58,7 @@ impl Engine {
         let used: HashSet<_> =
             self.topics.subscriptions.values().map(|subscription| subscription.destination.0).collect();
         let names: Vec<_> =
-            self.objects(Class::Queue, PREFIX, None).map(|queue| queue.object_name()).collect();
+            self.objects(Class::Queue, MANAGED_PREFIX, None).map(|queue| queue.object_name()).collect();
         names.into_iter().filter(|name| !used.contains(name)).for_each(|name| self.abandon_queue(name));
     }
 }

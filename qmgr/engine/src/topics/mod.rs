@@ -17,8 +17,10 @@ use foldhash::HashMap;
 use weir_objects::{Attr, Class, Key, Kind, Object};
 use weir_types::{MqResult, Reason, Topic};
 
+pub use managed::MANAGED_PREFIX;
 pub(crate) use publish::Publishing;
-pub(crate) use retained::{RETAINED, holding_queue};
+pub use retained::RETAINED;
+pub(crate) use retained::holding_queue;
 pub(crate) use subscription::{SubscriptionId, parse_selector};
 
 use crate::{Engine, QueueId};

@@ -123,7 +123,9 @@ impl Engine {
         let descriptor = outgoing.message.descriptor;
         let (mut publication, data) = self.split_publication(topic, lineage, outgoing)?;
         if retains {
-            self.check_length(publication.retained_length()? + data.len())?;
+            let length = publication.retained_length()? + data.len();
+            self.check_length(length)?;
+            self.claim_disk(length)?;
         }
         let subscribers = self.subscribers(&publication, asked);
         if retains || subscribers.len() > 1 || publication.shared.is_some() {
@@ -182,7 +184,7 @@ impl Engine {
                 (descriptor.reply_to_queue, descriptor.reply_to_qmgr) = (Text::BLANK, Text::BLANK);
             }
             self.apply_defaults(descriptor, priority, persistent);
-            return self.check_disk();
+            return Ok(());
         };
         Err(reason.because(fault))
     }

@@ -14,7 +14,7 @@ use crate::delivery::{Outgoing, Part, Shared};
 use crate::entry::Entry;
 use crate::{Engine, Position, QueueId, Retained};
 
-pub(crate) const RETAINED: QueueId = QueueId(0);
+pub const RETAINED: QueueId = QueueId(0);
 
 pub(crate) fn holding_queue() -> Arc<Object> {
     Object::new(Kind::QLocal, "SYSTEM.RETAINED.PUB.QUEUE")
