@@ -53,13 +53,17 @@ impl Drop for StopOnDrop<'_> {
     }
 }
 
-fn number(variable: &str, default: u64) -> u64 {
+pub fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+}
+
+pub fn seeded() -> StdRng {
+    StdRng::seed_from_u64(number("WEIR_TEST_SEED", 1))
 }
 
 #[test]
 fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
-    let mut random = StdRng::seed_from_u64(number("WEIR_TEST_SEED", 1));
+    let mut random = seeded();
     let (a, b) = pair();
     a.mqsc("DEF QL(NEXT); ALTER CHL(A.B) CHLTYPE(SDR) BATCHSZ(7); START CHANNEL(A.B)");
     put_all(&a.connect(), "NEXT", &["0"]);
@@ -92,7 +96,7 @@ fn killing_either_end_of_a_busy_channel_loses_and_doubles_nothing() {
 fn a_chain_delivers_once_and_in_order_through_cuts_stalls_delays_and_kills() {
     const MESSAGES: u64 = 100_000;
     const MESSAGES_PER_FAULT: u64 = 4000;
-    let (mut random, site) = (StdRng::seed_from_u64(number("WEIR_TEST_SEED", 1)), site());
+    let (mut random, site) = (seeded(), site());
     let chain = [
         site.qmgr("A", "DEF QL(NEXT); DEF QR(R) RNAME(Q) RQMNAME(C) XMITQ(B)"),
         site.qmgr("B", ""),

@@ -10,6 +10,7 @@ mod crashes;
 mod dead_letters;
 mod dumps;
 mod events;
+mod faults;
 mod footprint;
 mod generated_docs;
 mod message_dumps;
@@ -40,8 +41,13 @@ const INPUT: OpenOptions = OpenOptions::INPUT_SHARED;
 const OUTPUT: OpenOptions = OpenOptions::OUTPUT;
 const ANY_USE: OpenOptions = INPUT.union(OUTPUT).union(OpenOptions::BROWSE);
 
+/// The long campaigns name a release build.
+fn program() -> String {
+    std::env::var("WEIR_TEST_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_weir").into())
+}
+
 fn site() -> Site {
-    Site::new(Path::new(env!("CARGO_BIN_EXE_weir")), Path::new(env!("CARGO_TARGET_TMPDIR")))
+    Site::new(Path::new(&program()), Path::new(env!("CARGO_TARGET_TMPDIR")))
 }
 
 /// A running queue manager named QM, and a connection to it.
@@ -101,15 +107,20 @@ fn start_waiting_on(qmgr: &Qmgr, queue: Object, request: GetRequest) -> mpsc::Re
 
 /// Gets everything that is available.
 #[track_caller]
-fn drain(queue: &Object) -> Vec<String> {
-    let mut bodies = Vec::new();
+fn take_all(queue: &Object) -> Vec<Got> {
+    let mut all = Vec::new();
     loop {
         match queue.get_many(now(), 1000) {
-            Ok(messages) => bodies.extend(messages.iter().map(body)),
-            Err(error) if error.reason.0 == 2033 => return bodies,
+            Ok(messages) => all.extend(messages),
+            Err(error) if error.reason.0 == 2033 => return all,
             Err(error) => panic!("{error}"),
         }
     }
+}
+
+#[track_caller]
+fn drain(queue: &Object) -> Vec<String> {
+    take_all(queue).iter().map(body).collect()
 }
 
 /// The reason code of a call that must fail.

@@ -6,12 +6,12 @@ mod routing;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::Command;
 
 use weir_client::headers::DeadLetterHeader;
 use weir_client::*;
 use weir_harness::wait_until;
 
+use crate::faults::copy_folder;
 use crate::*;
 
 pub const CHANNEL: &str = "CHSTATUS(A.B)";
@@ -33,7 +33,7 @@ fn receive(qmgr: &Qmgr, queue: &str, count: usize) -> Vec<String> {
 }
 
 #[track_caller]
-fn wait_for_error(qmgr: &Qmgr, part: &str) {
+pub fn wait_for_error(qmgr: &Qmgr, part: &str) {
     wait_until(part, || qmgr.try_mqsc(&format!("DISPLAY {CHANNEL} LASTERR")).out.contains(part));
 }
 
@@ -299,11 +299,6 @@ fn a_protection_is_applied_or_the_channel_refuses_to_run() {
         b.mqsc(&script);
         assert_contains(a.try_mqsc("PING CHANNEL(A.B)").out, refusal.unwrap_or("AMQ8020I"));
     }
-}
-
-fn copy_folder(from: &std::path::Path, to: &std::path::Path) {
-    let _absent = std::fs::remove_dir_all(to);
-    assert!(Command::new("cp").arg("-a").args([from, to]).status().unwrap().success());
 }
 
 #[test]

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use rocksdb::DB;
 use weir_engine::{
     BodyId, Content, EntryRecord, MANAGED_PREFIX, Position, QueueId, RETAINED, Record, SenderRecord,
 };
 use weir_objects::{Attr, Kind, Object};
 use weir_types::{Id, Name};
 
-use crate::damage::{cause_of, failure, unreadable};
+use crate::damage::{cause_of, unreadable};
 use crate::draft::Draft;
 use crate::keys::{self, BODY, ENTRY, OBJECT, STAGED};
-use crate::scan::scan_past_damage;
+use crate::scan::Source;
 use crate::survey::Survey;
 
 #[derive(Debug, Default)]
@@ -32,30 +32,30 @@ pub struct Audit {
 
 /// A store that would be refused at a start is an error. Any other damage is in the audit.
 pub fn check(store: &Path) -> io::Result<Audit> {
-    audit(&Survey::of(store)?.db, None)
+    audit(Source { db: &Survey::of(store)?.db, fallback: None }, None)
 }
 
 /// Makes a new store that a queue manager can go back to. It is finished only if the audit finds no fault.
 pub fn copy(store: &Path, to: &Path) -> io::Result<Audit> {
     let (survey, draft) = (Survey::of(store)?, Draft::new(to)?);
-    let audit = audit(&survey.db, Some(&draft))?;
+    let audit = audit(Source { db: &survey.db, fallback: None }, Some(&draft))?;
     if audit.faults.is_empty() {
         draft.finish(survey.id)?;
     }
     Ok(audit)
 }
 
-pub(crate) fn audit(db: &DB, copy: Option<&Draft>) -> io::Result<Audit> {
+pub(crate) fn audit(source: Source, copy: Option<&Draft>) -> io::Result<Audit> {
     let (audit, queues, entries, claimed, sound_tails) = Default::default();
-    let mut auditor = Auditor { db, copy, audit, queues, entries, claimed, sound_tails };
+    let mut auditor = Auditor { source, copy, audit, queues, entries, claimed, sound_tails };
     auditor.definitions()?;
-    auditor.records((ENTRY, STAGED), "entries of messages, or records of channels,", Auditor::take)?;
+    auditor.records(ENTRY..STAGED, "entries of messages, or records of channels,", Auditor::take)?;
     auditor.unclaimed_bodies()?;
     Ok(auditor.audit)
 }
 
 struct Auditor<'a> {
-    db: &'a DB,
+    source: Source<'a>,
     copy: Option<&'a Draft>,
     audit: Audit,
     queues: BTreeMap<QueueId, Name>,
@@ -69,12 +69,12 @@ struct Auditor<'a> {
 impl Auditor<'_> {
     fn records(
         &mut self,
-        (from, before): (u8, u8),
+        range: Range<u8>,
         what: &str,
         mut each: impl FnMut(&mut Self, Record) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut undecoded = Vec::new();
-        let unread = scan_past_damage(self.db, from..before, |_, value| match postcard::from_bytes(value) {
+        let (source, mut undecoded) = (self.source, Vec::new());
+        let unread = source.scan(range, |_, value| match postcard::from_bytes(value) {
             Ok(record) => each(self, record),
             Err(error) => {
                 undecoded.push(unreadable(error));
@@ -83,33 +83,37 @@ impl Auditor<'_> {
         })?;
         for error in unread.iter().chain(&undecoded) {
             self.audit.has_gaps = true;
-            self.audit.faults.push(format!("Some {what} cannot be read: {}", cause_of(error)));
+            self.audit.faults.push(format!("Some {what} are lost or out of date: {}", cause_of(error)));
         }
         Ok(())
     }
 
     fn definitions(&mut self) -> io::Result<()> {
-        let (mut records, mut subscribed) = (Vec::new(), HashSet::default());
-        self.records((OBJECT, ENTRY), "definitions", |_, record| {
-            if let Record::Subscription(object, _) = &record {
-                subscribed.insert(object.named(Attr::DEST));
-            }
-            records.push(record);
+        let mut found = Vec::new();
+        self.records(OBJECT..ENTRY, "definitions", |_, record| {
+            found.push(record);
             Ok(())
         })?;
+        let destination = |record: &Record| match record {
+            Record::Subscription(object, _) => Some(object.named(Attr::DEST)),
+            _ => None,
+        };
+        let subscribed: HashSet<_> = found.iter().filter_map(destination).collect();
         // A start deletes a managed queue that has no subscription, so its messages need another.
         let is_stranded = |queue: &Object| {
             queue.name().starts_with(MANAGED_PREFIX) && !subscribed.contains(&queue.object_name())
         };
         let may_lack_some = self.audit.has_gaps;
-        records.retain(
+        found.retain(
             |record| !matches!(record, Record::Object(queue, Some(_)) if may_lack_some && is_stranded(queue)),
         );
-        records.into_iter().try_for_each(|record| self.take(record))
+        found.into_iter().try_for_each(|record| self.take(record))
     }
 
     fn take(&mut self, mut record: Record) -> io::Result<()> {
         let is_sound = match &mut record {
+            // An older definition may have a number that has since been used again.
+            Record::Object(_, Some(id)) if self.queues.contains_key(id) => false,
             Record::Object(object, id) => {
                 self.queues.extend(id.map(|id| (id, object.object_name())));
                 self.audit.definitions += 1;
@@ -172,7 +176,7 @@ impl Auditor<'_> {
 
     /// As it is stored. A number is used again once it is free, so what it holds must be this message.
     fn body(&self, (body, message_id, length): (BodyId, Id, u32)) -> Result<(BodyId, Vec<u8>), String> {
-        let found = self.db.get(keys::of_body(BODY, body)).map_err(|error| cause_of(&failure(error)))?;
+        let found = self.source.get(&keys::of_body(BODY, body)).map_err(|error| cause_of(&error))?;
         let bytes = found.ok_or("its body is missing")?;
         let Content { message, .. } =
             postcard::from_bytes(&bytes).map_err(|error| cause_of(&unreadable(error)))?;
@@ -197,7 +201,7 @@ impl Auditor<'_> {
     /// Without its entry a body is not known to be the whole message, so it is only named.
     fn unclaimed_bodies(&mut self) -> io::Result<()> {
         let Self { claimed, audit, .. } = self;
-        let unread = scan_past_damage(self.db, STAGED..BODY + 1, |key, value| {
+        let unread = self.source.scan(STAGED..BODY + 1, |key, value| {
             let is_new = keys::number_in(key).is_some_and(|number| claimed.insert(BodyId(number)));
             if is_new && key[0] == BODY {
                 let content = postcard::from_bytes::<Content>(value).ok();

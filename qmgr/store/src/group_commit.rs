@@ -12,7 +12,9 @@ use crate::RocksStore;
 
 /// How often the watermark is synced and the disk's room is checked, while there is cause to.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
+/// The room is also checked before a write after this much, or this long: another program may be filling it.
 const ROOM_CHECK_BYTES: usize = 16 << 20;
+const ROOM_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 /// Removals are left to ordinary flushes until they come to this much.
 const RECLAIM_BYTES: u64 = 32 << 20;
 /// A caller's own thread is lent for a write only while writes are this quick.
@@ -41,6 +43,7 @@ pub struct GroupCommit {
 struct Progress {
     last_write: Duration,
     unchecked_bytes: usize,
+    room_checked: Option<Instant>,
     unreclaimed_bytes: u64,
     /// Since the last upkeep.
     has_removed: bool,
@@ -117,6 +120,11 @@ impl GroupCommit {
     }
 
     fn write_one(&self, progress: &mut Progress, source: &impl BatchSource) -> bool {
+        let is_stale = progress.room_checked.is_none_or(|then| then.elapsed() > ROOM_CHECK_INTERVAL);
+        if is_stale || progress.unchecked_bytes > ROOM_CHECK_BYTES {
+            (progress.unchecked_bytes, progress.room_checked) = (0, Some(Instant::now()));
+            self.check_room(source);
+        }
         let Some(batch) = (!progress.is_finished).then(|| source.take()).flatten() else { return false };
         let start = Instant::now();
         self.store.write(&batch).unwrap_or_else(|error| source.failed(error));
@@ -127,10 +135,6 @@ impl GroupCommit {
         (progress.unreclaimed_bytes, progress.has_removed) =
             (progress.unreclaimed_bytes + freed, progress.has_removed || freed > 0);
         progress.unchecked_bytes += batch.bytes;
-        if progress.unchecked_bytes > ROOM_CHECK_BYTES {
-            progress.unchecked_bytes = 0;
-            self.check_room(source);
-        }
         true
     }
 

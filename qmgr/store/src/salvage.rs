@@ -10,6 +10,7 @@ use crate::audit::{Audit, audit};
 use crate::damage::{cause_of, failure};
 use crate::draft::Draft;
 use crate::rocks::options;
+use crate::scan::Source;
 use crate::stand_in::{StandIn, numbered_files};
 use crate::survey::{batch_marks, identity, missing};
 use crate::watermark::Watermark;
@@ -29,7 +30,7 @@ struct Reading {
 pub fn salvage(store: &Path, to: &Path, spare_id: StoreId) -> io::Result<Audit> {
     let (database, promised) = (store.join(DATABASE), Watermark::read(store));
     let least = *promised.as_ref().unwrap_or(&0);
-    let reading = best_reading(&database, least)?;
+    let (reading, fallback) = readings(&database, least)?;
     let mut faults = reading.losses(least);
     faults.extend(promised.err().map(|error| {
         format!("It is not known whether the last batches are all there: {}", cause_of(&error))
@@ -42,7 +43,8 @@ pub fn salvage(store: &Path, to: &Path, spare_id: StoreId) -> io::Result<Audit> 
         faults.push("The store's id is lost, so partners will take this for a new queue manager".into());
     }
     let draft = Draft::new(to)?;
-    let mut audit = audit(&reading.db, Some(&draft))?;
+    let mut audit =
+        audit(Source { db: &reading.db, fallback: fallback.as_ref().map(|it| &it.db) }, Some(&draft))?;
     draft.finish(id.unwrap_or(spare_id))?;
     audit.has_gaps |= !faults.is_empty();
     faults.append(&mut audit.faults);
@@ -54,24 +56,21 @@ pub fn salvage(store: &Path, to: &Path, spare_id: StoreId) -> io::Result<Audit> 
     })
 }
 
-/// By its own MANIFEST if that leaves no gaps. Otherwise whichever has none, or else gives the most.
-fn best_reading(database: &Path, promised: u64) -> io::Result<Reading> {
-    let rate = |reading: Reading| {
-        let audit = audit(&reading.db, None)?;
-        let is_unbroken = !audit.has_gaps && reading.losses(promised).is_empty();
-        io::Result::Ok(((is_unbroken, audit.messages + audit.definitions), reading))
+/// The one to go by, and one to fall back on. The store's own MANIFEST is preferred, unless it has lost a table.
+fn readings(database: &Path, promised: u64) -> io::Result<(Reading, Option<Reading>)> {
+    let rebuilt = Reading::rebuilt(database, promised);
+    let Ok(db) = open(database) else {
+        let hopeless = |error| io::Error::other(format!("nothing can be salvaged: {}", cause_of(&error)));
+        return Ok((rebuilt.map_err(hopeless)?, None));
     };
-    let listed = open(database).map(|db| Reading { db, left_out: Vec::new(), stand_in: None }).and_then(rate);
-    if let Ok(((true, _), reading)) = listed {
-        return Ok(reading);
-    }
-    match (listed, Reading::rebuilt(database, promised).and_then(rate)) {
-        (Ok((listed, _)), Ok((rebuilt, reading))) if rebuilt > listed => Ok(reading),
-        (Ok((_, reading)), _) | (Err(_), Ok((_, reading))) => Ok(reading),
-        (Err(_), Err(error)) => {
-            Err(io::Error::other(format!("nothing can be salvaged: {}", cause_of(&error))))
+    Ok(match rebuilt {
+        Ok(rebuilt)
+            if rebuilt.left_out.is_empty() && breaks(&rebuilt.db, promised) < breaks(&db, promised) =>
+        {
+            (rebuilt, None)
         }
-    }
+        rebuilt => (Reading { db, left_out: Vec::new(), stand_in: None }, rebuilt.ok()),
+    })
 }
 
 impl Reading {
