@@ -2,7 +2,7 @@
 
 NATIVE := .cargo/native.toml
 
-.PHONY: dist demo samples conformance test lint bench clean
+.PHONY: dist demo samples conformance test faults lint bench clean
 
 dist: $(NATIVE)
 	cargo build --release --locked --package weir
@@ -24,6 +24,13 @@ conformance: dist
 
 test: $(NATIVE)
 	cargo test --workspace --locked
+
+# Each round has its own seed, and checks everything at its end.
+faults: dist
+	for seed in $$(seq $(or $(ROUNDS),10)); do \
+	    WEIR_TEST_SEED=$$seed WEIR_TEST_KILLS=100 WEIR_TEST_CUTS=50 WEIR_TEST_DAMAGES=200 WEIR_TEST_PROGRAM='$(CURDIR)/dist/bin/weir' \
+	    cargo test --locked --package weir --test end-to-end -- --nocapture under_mixed_load damage_to_any_file || exit; \
+	done
 
 lint: $(NATIVE)
 	cargo fmt --all --check

@@ -1,6 +1,7 @@
 //! Flipped bits and truncations, `weir check` and `weir salvage`.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use rand::RngExt;
@@ -160,16 +161,18 @@ fn damage_to_any_file_is_harmless_or_refused_by_name() {
     let (files, mut refused) = (patient.files(), 0);
     let trials = number("WEIR_TEST_DAMAGES", files.len() as u64);
     for file in files.iter().cycle().take(trials as usize) {
+        let mut harm = String::new();
         patient.harm(file, |bytes| {
             let place = random.random_range(0..bytes.len());
             let bit = random.random_bool(0.6).then(|| random.random_range(0..8));
-            println!("{} at {place} of {}: {bit:?}", file.display(), bytes.len());
+            harm = format!("{}, byte {place} of {}, bit {bit:?}", file.display(), bytes.len());
             match bit {
                 Some(bit) => bytes[place] ^= 1 << bit,
                 None => bytes.truncate(place),
             }
         });
-        refused += u64::from(patient.examine(file));
+        let examined = catch_unwind(AssertUnwindSafe(|| patient.examine(file)));
+        refused += u64::from(examined.expect(&harm));
     }
     eprintln!("Damage {{ trials: {trials}, refused: {refused}, files: {} }}", files.len());
     assert!((1..trials).contains(&refused));

@@ -99,7 +99,8 @@ struct file {
 /* Whether the descriptor is of a file or a folder. */
 static int find(int descriptor, struct file *file)
 {
-    if (fstat(descriptor, &file->status) < 0 || !(S_ISREG(file->status.st_mode) || S_ISDIR(file->status.st_mode)))
+    if (fstat(descriptor, &file->status) < 0 ||
+        !(S_ISREG(file->status.st_mode) || S_ISDIR(file->status.st_mode)))
         return 0;
     snprintf(file->link, sizeof file->link, "/proc/self/fd/%d", descriptor);
     ssize_t length = readlink(file->link, file->path, sizeof file->path - 1);

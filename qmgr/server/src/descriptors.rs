@@ -2,8 +2,13 @@
 
 use std::io;
 use std::os::fd::AsRawFd;
+use std::time::Duration;
 
 use rustix::process::{Resource, getrlimit, setrlimit};
+
+use crate::log;
+
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 pub fn raise_limit() {
     let mut limit = getrlimit(Resource::Nofile);
@@ -24,5 +29,14 @@ pub fn admit<S: AsRawFd, A>(accepted: (S, A)) -> io::Result<(S, A)> {
         limit => Err(io::Error::other(format!(
             "connections have all that they may of the {limit} file descriptors, which `ulimit -n` sets"
         ))),
+    }
+}
+
+/// A caller that the kernel could not hand over is still waiting, and would fail again at once.
+pub async fn note_unaccepted(caller: &str, error: io::Error) {
+    log::refusal(format_args!("{caller} could not be accepted: {error}."));
+    match error.raw_os_error() {
+        Some(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
+        None => tokio::task::yield_now().await,
     }
 }

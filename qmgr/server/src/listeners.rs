@@ -15,9 +15,8 @@ use tokio::task::JoinHandle;
 use weir_objects::{Attr, Command, Kind, MessageId, Notice, Object, Parameter, Verb};
 use weir_types::Name;
 
-use crate::{Server, callers, descriptors, log};
+use crate::{Server, callers, descriptors};
 
-pub const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 const KEEP_ALIVE_SECONDS_MAX: u32 = 120;
 const BACKLOG: u32 = 1024;
 
@@ -115,10 +114,7 @@ async fn accept(server: Arc<Server>, socket: TcpListener) {
                 let stranger = server.strangers.enter(address.to_string());
                 tokio::spawn(callers::answer(Arc::clone(&server), stream, address, stranger));
             }
-            Err(error) => {
-                log::refusal(format_args!("A connection could not be accepted: {error}."));
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-            }
+            Err(error) => descriptors::note_unaccepted("A connection", error).await,
         }
     }
 }

@@ -10,7 +10,6 @@ use weir_security::users;
 
 use crate::admitting::{Applicant, bare_refusal};
 use crate::applications::{self, Limits};
-use crate::listeners::ACCEPT_PAUSE;
 use crate::local_stream::LocalStream;
 use crate::{Server, descriptors, log};
 
@@ -18,10 +17,7 @@ pub async fn accept(server: Arc<Server>, listener: UnixListener) {
     loop {
         match listener.accept().await.and_then(descriptors::admit) {
             Ok((stream, _)) => drop(tokio::spawn(serve(Arc::clone(&server), stream))),
-            Err(error) => {
-                log::refusal(format_args!("An application could not be accepted: {error}."));
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-            }
+            Err(error) => descriptors::note_unaccepted("An application", error).await,
         }
     }
 }

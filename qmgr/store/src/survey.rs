@@ -134,3 +134,26 @@ fn manifest_name(database: &Path) -> String {
 fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::RocksStore;
+
+    #[test]
+    fn a_store_of_a_later_format_is_refused_by_name_and_not_salvaged() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = folder.path().join("store");
+        drop(RocksStore::create(&store, StoreId(1)).unwrap());
+        DB::open(&options(), store.join(DATABASE))
+            .unwrap()
+            .put(keys::IDENTITY, [FORMAT_VERSION as u8 + 1, 1])
+            .unwrap();
+        let salvaged = crate::salvage(&store, &folder.path().join("new"), StoreId(2));
+        for error in [RocksStore::open(&store).err(), salvaged.err()] {
+            assert!(
+                error.unwrap().to_string().contains(&format!("has format version {}", FORMAT_VERSION + 1))
+            );
+        }
+    }
+}
