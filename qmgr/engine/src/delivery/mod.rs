@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use weir_objects::{Attr, Kind};
-use weir_types::headers::{Addressed, EXTENSION_BYTES};
+use weir_types::headers::{Addressed, EXTENSION_BYTES, Trigger};
 use weir_types::properties::Shape;
 use weir_types::sequence::hops_field;
 use weir_types::{
@@ -327,7 +327,9 @@ impl Engine {
                 .because(format!("a message put straight to {} needs an MQXQH", settings.name)));
         }
         self.check_depth(route.target(), 0)?;
-        self.claim_disk(length)
+        // Nothing would make a dropped trigger message again, and its program is what drains the disk.
+        let is_trigger = || !message.descriptor.is_persistent() && Trigger::from_message(message).is_some();
+        self.claim_disk(length).or_else(|error| if is_trigger() { Ok(()) } else { Err(error) })
     }
 
     pub(crate) fn check_length(&self, length: usize) -> MqResult<()> {
