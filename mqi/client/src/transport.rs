@@ -87,7 +87,7 @@ impl Transport {
 
     pub(crate) fn receive<T: DeserializeOwned>(&mut self) -> Result<T, FrameError> {
         loop {
-            if let Some(frame) = Codec::default().decode(&mut self.incoming)? {
+            if let Some(frame) = Codec::answers().decode(&mut self.incoming)? {
                 return Ok(frame);
             }
             let Some(tls) = &mut self.tls else {

@@ -59,7 +59,7 @@ pub enum Answer {
         unconfirmed: bool,
     },
     /// Which of the gets it was, and that get's own answer.
-    GotAny(usize, Box<MqResult<Answer>>),
+    GotAny(usize, #[serde(with = "of_one_get")] Box<MqResult<Answer>>),
     /// The call was made, with this warning.
     Warning(Reason),
     AsyncStatus(AsyncStatus),
@@ -67,6 +67,29 @@ pub enum Answer {
     /// How many were sent.
     Publications(u32),
     Attributes(Vec<AttributeValue>),
+}
+
+/// On the wire an answer holds no other, or a frame could nest them until the reader's stack ran out.
+mod of_one_get {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(answer: &MqResult<Answer>, serializer: S) -> Result<S::Ok, S::Error> {
+        match answer {
+            Ok(Answer::Got { messages, unconfirmed }) => Ok((messages, unconfirmed)),
+            Ok(_) => return Err(serde::ser::Error::custom("it is not the answer to a get")),
+            Err(error) => Err(error),
+        }
+        .serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Box<MqResult<Answer>>, D::Error> {
+        let got = MqResult::deserialize(deserializer)?;
+        Ok(got.map(|(messages, unconfirmed)| Answer::Got { messages, unconfirmed }).into())
+    }
 }
 
 impl Answer {

@@ -1,15 +1,17 @@
 //! Frames: a little-endian 32-bit length, then one value in postcard's encoding.
 
 use std::io;
-use std::marker::PhantomData;
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
+use postcard::de_flavors::{Flavor, Slice};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_util::codec::{Decoder, Encoder};
 
 /// Room for the longest message, its headers, and the smaller messages of a batch before it.
 pub const FRAME_BYTES_MAX: usize = weir_types::MESSAGE_BYTES_MAX + (8 << 20);
+/// Of a value's bytes that are not text or data. Each may take 32 bytes of memory, as an item of a list.
+const STRUCTURE_BYTES_MAX: usize = 1 << 20;
 const GREETING_BYTES_MAX: usize = 4096;
 const READ_AHEAD_BYTES: usize = 256 << 10;
 const KEPT_BUFFER_BYTES_MAX: usize = 8 << 20;
@@ -20,6 +22,8 @@ pub enum FrameError {
     Io(#[from] io::Error),
     #[error("a frame of {length} bytes is over the limit of {limit}")]
     TooLong { length: usize, limit: usize },
+    #[error("a frame has over {STRUCTURE_BYTES_MAX} bytes besides its texts and data")]
+    TooManyFields,
     #[error("a frame is malformed: {0}")]
     Malformed(#[from] postcard::Error),
     #[error("the peer speaks version {theirs} of the protocol, and this end speaks version {ours}")]
@@ -54,21 +58,66 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FrameError> {
     Ok(postcard::from_bytes(bytes)?)
 }
 
+/// For bytes from someone who may not take much of this process's memory.
+pub fn from_untrusted_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FrameError> {
+    if bytes.len() <= STRUCTURE_BYTES_MAX {
+        return from_bytes(bytes);
+    }
+    let mut reader = postcard::Deserializer::from_flavor(Metered { bytes: Slice::new(bytes), count: 0 });
+    let value = T::deserialize(&mut reader);
+    if reader.finalize()? > STRUCTURE_BYTES_MAX { Err(FrameError::TooManyFields) } else { Ok(value?) }
+}
+
+/// Counts the bytes that are read one by one, as all are but those of texts and data.
+struct Metered<'a> {
+    bytes: Slice<'a>,
+    count: usize,
+}
+
+impl<'a> Flavor<'a> for Metered<'a> {
+    type Remainder = usize;
+    type Source = &'a [u8];
+
+    fn pop(&mut self) -> postcard::Result<u8> {
+        self.count += 1;
+        if self.count > STRUCTURE_BYTES_MAX {
+            Err(postcard::Error::DeserializeUnexpectedEnd)
+        } else {
+            self.bytes.pop()
+        }
+    }
+
+    fn try_take_n(&mut self, length: usize) -> postcard::Result<&'a [u8]> {
+        self.bytes.try_take_n(length)
+    }
+
+    fn finalize(self) -> postcard::Result<usize> {
+        Ok(self.count)
+    }
+}
+
 /// Decodes frames of type `In`, and encodes any.
 pub struct Codec<In> {
     limit: usize,
-    decodes: PhantomData<fn() -> In>,
+    read: fn(&[u8]) -> Result<In, FrameError>,
 }
 
 impl Codec<Greeting> {
     pub fn greeting() -> Self {
-        Self { limit: GREETING_BYTES_MAX, decodes: PhantomData }
+        Self { limit: GREETING_BYTES_MAX, ..Self::default() }
     }
 }
 
-impl<In> Default for Codec<In> {
+impl<In: DeserializeOwned> Codec<In> {
+    /// A queue manager's answer may hold the properties of thousands of messages.
+    pub fn answers() -> Self {
+        Self { read: from_bytes, ..Self::default() }
+    }
+}
+
+impl<In: DeserializeOwned> Default for Codec<In> {
     fn default() -> Self {
-        Self { limit: FRAME_BYTES_MAX, decodes: PhantomData }
+        Self { limit: FRAME_BYTES_MAX, read: from_untrusted_bytes }
     }
 }
 
@@ -87,7 +136,7 @@ impl<In: DeserializeOwned> Decoder for Codec<In> {
             buffer.reserve(READ_AHEAD_BYTES.min(self.limit));
             return Ok(None);
         };
-        let value = from_bytes(frame)?;
+        let value = (self.read)(frame)?;
         buffer.advance(4 + length);
         if length > KEPT_BUFFER_BYTES_MAX {
             *buffer = BytesMut::from(&buffer[..]);

@@ -10,7 +10,7 @@ mod protocol;
 
 pub use address::{Address, DEFAULT_PORT, addresses, local_address};
 pub use channel_table::{ClientChannel, Reconnect, TABLE_FILE, read_table, write_table};
-pub use codec::{Codec, FRAME_BYTES_MAX, FrameError, Greeting, from_bytes, to_bytes};
+pub use codec::{Codec, FRAME_BYTES_MAX, FrameError, Greeting, from_bytes, from_untrusted_bytes, to_bytes};
 pub use home::{Home, SocketPath};
 pub use poller::Poller;
 pub use protocol::{

@@ -111,7 +111,10 @@ pub async fn serve(
         }
     };
     server.applications.lock().remove(&id);
-    if let Ok(Err(error @ (FrameError::TooLong { .. } | FrameError::Malformed(_)))) = ended {
+    if let Ok(Err(
+        error @ (FrameError::TooLong { .. } | FrameError::TooManyFields | FrameError::Malformed(_)),
+    )) = ended
+    {
         log::refusal(format_args!("An application was disconnected, and its work backed out: {error}."));
     }
 }

@@ -32,8 +32,11 @@ pub async fn durably<T: Send + 'static>(
 }
 
 pub async fn run_encoded(server: &Arc<Server>, commands: Vec<Bytes>, origin: Origin) -> Vec<Response> {
+    // Only an administrator's `weir apply` is long.
+    let is_trusted = server.hub.with(|engine| engine.is_administrator(&origin));
+    let decode = if is_trusted { weir_wire::from_bytes::<Order> } else { weir_wire::from_untrusted_bytes };
     let issuer = Issuer { origin, via: Via::Console };
-    let run = move |host: &ServerHost, encoded: &Bytes| match weir_wire::from_bytes::<Order>(encoded) {
+    let run = move |host: &ServerHost, encoded: &Bytes| match decode(encoded) {
         Ok(order) => {
             let reply = order.run(host, &issuer);
             let is_refusal = |notice: &&Notice| {

@@ -234,7 +234,8 @@ impl Engine {
             Removal::InSyncpoint | Removal::OutsideSyncpoint => self.remove(get, &mut choice)?,
         }
         let Choice { mut first, segments, presentation, .. } = choice;
-        get.bytes += size_of::<Got>() + presentation.length.min(presentation.bytes_max) as usize;
+        // All of it is read, however little the caller takes.
+        get.bytes += size_of::<Got>() + presentation.length.max(first.bytes) as usize;
         first.presentation = Some(presentation);
         get.fetched.messages.extend([first].into_iter().chain(segments).map(|fetch| fetch.removed(removal)));
         Ok(!comes_alone)
