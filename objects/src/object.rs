@@ -9,6 +9,7 @@ use crate::{Attr, Class, Kind, Record, Syntax, Value};
 ///
 /// The typed readers panic on an attribute that the kind lacks, which is a fault in the caller.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Stored")]
 pub struct Object {
     kind: Kind,
     values: Vec<(Attr, Value)>,
@@ -197,5 +198,33 @@ impl From<Record> for Object {
     fn from(record: Record) -> Self {
         let empty = Self { kind: record.kind, values: Vec::new() };
         record.values.into_iter().fold(empty, |object, (attr, value)| object.with(attr, value))
+    }
+}
+
+#[derive(Deserialize)]
+struct Stored(Record);
+
+/// Holds a stored definition to what the typed readers need.
+impl TryFrom<Stored> for Object {
+    type Error = &'static str;
+
+    fn try_from(Stored(Record { kind, values }): Stored) -> Result<Self, Self::Error> {
+        // What MQSUB is given goes unchecked against the ranges that commands have.
+        let fits = |(attr, value): &(Attr, Value)| match (attr.row(kind).map(|row| row.syntax), value) {
+            (Some(Syntax::Number { .. }), Value::Number(_))
+                if kind == Kind::Sub || !attr.is_settable(kind) =>
+            {
+                true
+            }
+            (Some(Syntax::Text(_)), Value::Text(_)) => true,
+            (syntax, _) => syntax.is_some_and(|syntax| syntax.check(value).is_ok()),
+        };
+        let (class, object) = (kind.class(), Self { kind, values });
+        let has_any_name = matches!(class, Class::Sub | Class::Chlauth | Class::Authrec);
+        let is_named = |name: &Value| has_any_name || Syntax::Name.check(name).is_ok();
+        let is_sound = Class::STORED.contains(&class)
+            && object.values.iter().all(fits)
+            && object.get(class.name_attribute()).is_some_and(is_named);
+        is_sound.then_some(object).ok_or("it is not a definition")
     }
 }

@@ -20,6 +20,13 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// No count that goes up by one comes near this, so none that is below it overflows.
+    pub const COUNT_MAX: u64 = 1 << 62;
+
+    pub fn is_possible(&self) -> bool {
+        self.count < Self::COUNT_MAX
+    }
+
     /// The sequence number of the last message, or 0 before the first.
     pub fn sequence_number(&self, wrap: u32) -> u32 {
         match (self.count as i64).wrapping_add(self.sequence_offset) {

@@ -31,6 +31,10 @@ impl Position {
         Self(u64::from(PRIORITY_MAX - priority) << Self::BODY_BITS | body.0)
     }
 
+    pub(crate) fn has_priority(self) -> bool {
+        self.0 >> Self::BODY_BITS <= PRIORITY_MAX.into()
+    }
+
     pub(crate) fn priority(self) -> u8 {
         PRIORITY_MAX - (self.0 >> Self::BODY_BITS) as u8
     }

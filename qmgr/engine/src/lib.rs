@@ -37,6 +37,7 @@ mod report;
 mod resolve;
 mod room;
 mod search;
+mod soundness;
 mod statistics;
 mod status;
 mod stopping;

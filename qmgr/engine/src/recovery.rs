@@ -75,6 +75,10 @@ impl Engine {
     }
 
     fn restore(&mut self, record: Record) -> io::Result<()> {
+        let is_taken = matches!(&record, Record::Object(_, Some(id)) if self.queues.contains_key(id));
+        if is_taken || !record.is_sound() {
+            return Err(io::Error::other("the store is damaged: it holds a record that cannot be right"));
+        }
         match record {
             Record::Object(object, id) => {
                 self.next_queue_id = self.next_queue_id.max(QueueId(id.map_or(0, |id| id.0 + 1)));
