@@ -6,6 +6,8 @@ use std::path::PathBuf;
 /// A crate may depend only on those after it.
 const LAYERS: &[(&str, &str)] = &[
     ("cli", "weir"),
+    ("fuzz", "weir-fuzz"),
+    ("simulator", "weir-simulator"),
     ("qmgr/server", "weir-server"),
     ("qmgr/admin", "weir-admin"),
     ("qmgr/store", "weir-store"),

@@ -8,6 +8,8 @@ use weir_objects::{Attr, Object};
 
 const ZLIB_FAST_LEVEL: u8 = 1;
 const ZLIB_HIGH_LEVEL: u8 = 9;
+/// LZ4 allocates the length that is claimed, and no data of its expands by more than this.
+const LZ4_RATIO_MAX: usize = 255;
 
 /// The discriminants are MQCOMPRESS_ values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, EnumString)]
@@ -52,6 +54,7 @@ impl Compression {
         let expanded = match self {
             Self::None => None,
             Self::ZlibFast | Self::ZlibHigh => decompress_to_vec_zlib_with_limit(data, length).ok(),
+            _ if length > LZ4_RATIO_MAX * data.len() => None,
             Self::Rle | Self::Lz4Fast | Self::Lz4High => lz4_flex::block::decompress(data, length).ok(),
         };
         expanded.filter(|expanded| expanded.len() == length)

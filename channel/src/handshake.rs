@@ -56,6 +56,9 @@ impl Hello {
         let Frame::Welcome(mut welcome) = inbox.next(&StatusCell::default()).await? else {
             return Err(ChannelError::Protocol("it did not answer the greeting"));
         };
+        if !welcome.committed.is_possible() {
+            return Err(ChannelError::Protocol("its count of messages is impossible"));
+        }
         let compression = Some(welcome.terms.compression).filter(|chosen| self.compressions.contains(chosen));
         welcome.terms =
             Terms { compression: compression.unwrap_or_default(), ..self.terms.agree(welcome.terms)? };

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use futures_util::{FutureExt, SinkExt, Stream};
 use tokio::io::{AsyncRead, AsyncWrite, ReadHalf, WriteHalf};
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, error::TrySendError};
 use tokio::time::{Instant, Sleep, sleep, timeout};
 use tokio_util::codec::{FramedRead, FramedWrite};
+use tokio_util::sync::CancellationToken;
 use weir_wire::{Codec, Greeting};
 
 use crate::frame::Frame;
@@ -20,6 +21,8 @@ pub const HANDSHAKE_TIME_MAX: Duration = Duration::from_secs(30);
 /// How long a last word may take to leave.
 const FAREWELL_TIME_MAX: Duration = Duration::from_secs(2);
 const QUOTED_CHARACTERS_MAX: usize = 1000;
+/// More than the largest window can call for.
+const UNREAD_FRAMES_MAX: usize = 32_768;
 const WRITE_BYTES: usize = 128 << 10;
 
 pub trait Transport: AsyncRead + AsyncWrite + Unpin {}
@@ -127,8 +130,12 @@ fn count(frame: &Frame, status: &StatusCell, counters: fn(&mut crate::Status) ->
     *bytes += 4 + postcard::experimental::serialized_size(frame).unwrap_or_default() as u64;
 }
 
-/// Unbounded, since the sender's window bounds what either end can have to say.
-pub struct Outbox(mpsc::UnboundedSender<(Option<Synced>, Vec<Frame>)>);
+/// Sending never waits, since the sender's window bounds what either end can have to say.
+#[derive(Clone)]
+pub struct Outbox {
+    queue: mpsc::Sender<(Option<Synced>, Vec<Frame>)>,
+    overflow: CancellationToken,
+}
 
 impl Outbox {
     pub fn send(&self, frame: Frame) {
@@ -137,7 +144,9 @@ impl Outbox {
 
     pub fn send_after(&self, synced: Option<Synced>, frames: Vec<Frame>) {
         // If the writer has failed, its error is about to end the session.
-        let _ = self.0.send((synced, frames));
+        if let Err(TrySendError::Full(_)) = self.queue.try_send((synced, frames)) {
+            self.overflow.cancel();
+        }
     }
 }
 
@@ -148,24 +157,26 @@ pub async fn converse<T: Transport, V, F: Future<Output = Result<V, ChannelError
     status: &StatusCell,
     session: impl FnOnce(Outbox) -> F,
 ) -> Result<V, ChannelError> {
-    let (outbox, queued) = mpsc::unbounded_channel();
-    let farewell = Outbox(outbox.clone());
+    let (queue, queued) = mpsc::channel(UNREAD_FRAMES_MAX);
+    let outbox = Outbox { queue, overflow: CancellationToken::new() };
     let mut writing = pin!(write_all(writer, queued, terms.heartbeat_interval(), status));
-    let mut session = pin!(session(Outbox(outbox)));
+    let mut session = pin!(session(outbox.clone()));
     let result = tokio::select! {
         biased;
+        // First, so that nothing is written after a frame that was left out.
+        () = outbox.overflow.cancelled() => return Err(ChannelError::Protocol("it does not read its answers")),
         result = &mut session => result,
         // The partner's reason for hanging up, if it gave one, says more than a broken pipe.
         Err(error) = &mut writing => return timeout(FAREWELL_TIME_MAX, session).await.unwrap_or(Err(error)),
     };
-    farewell.send(Frame::Close(result.as_ref().err().map(ToString::to_string)));
+    outbox.send(Frame::Close(result.as_ref().err().map(ToString::to_string)));
     let _ = timeout(FAREWELL_TIME_MAX, writing).await;
     result
 }
 
 async fn write_all<T: Transport>(
     mut writer: Writer<T>,
-    mut queued: mpsc::UnboundedReceiver<(Option<Synced>, Vec<Frame>)>,
+    mut queued: mpsc::Receiver<(Option<Synced>, Vec<Frame>)>,
     heartbeat_interval: Duration,
     status: &StatusCell,
 ) -> Result<(), ChannelError> {
