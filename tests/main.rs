@@ -13,6 +13,7 @@ mod events;
 mod faults;
 mod footprint;
 mod generated_docs;
+mod limits;
 mod message_dumps;
 mod messages;
 mod mqi;

@@ -9,7 +9,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 
 use super::*;
 
-/// As `docs/security.md` states it.
+/// As `docs/limits.md` states it.
 const GROWTH_MIB_MAX: u64 = 160;
 
 #[test]
