@@ -2,11 +2,7 @@
 
 NATIVE := .cargo/native.toml
 
-<<<<<<< HEAD
-.PHONY: dist demo samples conformance test faults lint bench clean
-=======
-.PHONY: dist demo samples conformance test soak fuzz lint bench clean
->>>>>>> 26aa62e (wip)
+.PHONY: dist demo samples conformance test faults soak fuzz lint bench clean
 
 dist: $(NATIVE)
 	cargo build --release --locked --package weir
@@ -29,20 +25,18 @@ conformance: dist
 test: $(NATIVE)
 	cargo test --workspace --locked
 
-<<<<<<< HEAD
 # Each round has its own seed, and checks everything at its end.
 faults: dist
 	for seed in $$(seq $(or $(ROUNDS),10)); do \
 	    WEIR_TEST_SEED=$$seed WEIR_TEST_KILLS=100 WEIR_TEST_CUTS=50 WEIR_TEST_DAMAGES=200 WEIR_TEST_PROGRAM='$(CURDIR)/dist/bin/weir' \
 	    cargo test --locked --package weir --test end-to-end -- --nocapture under_mixed_load damage_to_any_file || exit; \
 	done
-=======
+
 soak: $(NATIVE)
 	cargo run --locked --profile soak --package weir-simulator -- --seconds $(or $(SECONDS),60) $(if $(SEED),--seed $(SEED))
 
 fuzz: $(NATIVE)
 	scripts/fuzz.sh $(or $(SECONDS),60) $(TARGETS)
->>>>>>> 26aa62e (wip)
 
 lint: $(NATIVE)
 	cargo fmt --all --check
