@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::os::unix::net::UnixStream;
 use std::process::Command;
+use std::time::Duration;
 
 use weir_client::pcf::{Data, Pcf, kind};
 use weir_client::*;
@@ -76,6 +77,26 @@ fn messages_and_properties() {
 }
 
 #[test]
+fn segments_and_maxpropl() {
+    let (_qmgr, connection) =
+        capped("ALTER QMGR MAXUMSGS(26) MAXPROPL(100); DEF QL(Q); DEF QL(TINY) MAXMSGL(16)");
+    let cut = |length| {
+        Message::new(vec![0; length]).with(|it| it.flags = MessageFlags::SEGMENTATION_ALLOWED.bits())
+    };
+    assert_limit(26 * 16, 2024, |length| put1(&connection, "TINY", cut(length)));
+    let queue = connection.open("Q", ANY_USE).unwrap();
+    for (flags, length) in
+        [(MessageFlags::SEGMENT, 4 << 20); 25].into_iter().chain([(MessageFlags::LAST_SEGMENT, 1)])
+    {
+        let mut segment = Message::new(vec![0; length]).persistent(false).with(|it| it.flags = flags.bits());
+        queue.put_with(&mut segment, PutOptions::LOGICAL_ORDER).unwrap();
+    }
+    assert_eq!(reason(queue.get(GetRequest::new(GetOptions::COMPLETE_MSG))), 2010);
+    // The header, a folder's length and `<usr><p></p></usr>` take 58 bytes.
+    assert_limit(42, 2478, |length| put1(&connection, "Q", text("").property("p", "v".repeat(length))?));
+}
+
+#[test]
 fn calls() {
     let aliases: String =
         (1..9).map(|number| format!("DEF QR(H{}) RQMNAME(H{number});", number + 1)).collect();
@@ -90,6 +111,11 @@ fn calls() {
         let recipients = vec![(PutTarget::queue_at(queue, Name::BLANK), Descriptor::DEFAULT); count];
         connection.call(Call::Distribute(recipients, text("").into(), PutOptions::empty().into()))
     });
+    assert_limit(4, 2017, |count| {
+        let queue = connection.open("Q", OpenOptions::BROWSE)?;
+        let gets = vec![(queue.opened().handle, GetRequest::new(GetOptions::BROWSE_FIRST)); count];
+        connection.call(Call::GetAny(gets, Duration::ZERO))
+    });
     assert_limit(3, 2024, |count| {
         connection.backout()?;
         (0..count).try_for_each(|_| connection.put1("Q", "", &mut text(""), PutOptions::SYNCPOINT).map(drop))
@@ -99,7 +125,7 @@ fn calls() {
         connection.put1("Q", &format!("H{length}"), &mut text(""), PutOptions::empty())
     });
     let select = |selector: String| connection.open_target(Target::selection(queue, &selector), INPUT);
-    assert_limit(10_240, 2459, |length| select(format!("{:length$}", "a = 1")));
+    assert_limit(10_240, 2519, |length| select(format!("{:length$}", "a = 1")));
     assert_limit(32, 2459, |depth| select(format!("{}a = 1{}", "(".repeat(depth), ")".repeat(depth))));
     assert_limit(32, 2011, |length| {
         let (name, dynamic_name) = (Name::literal("M"), Some("D".repeat(length) + "*"));
