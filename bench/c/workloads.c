@@ -39,7 +39,7 @@ typedef struct {
 static const Workload WORKLOADS[] = {
     {"W1", 0, 0, MQPER_PERSISTENT, 0, 0, 0},
     {"W2", PAIRS_MAX, 1, MQPER_PERSISTENT, MQPMO_ASYNC_RESPONSE, 0, 0},
-    {"W3", 1, 100, MQPER_PERSISTENT, MQPMO_ASYNC_RESPONSE, 0, 0},
+    {"W3", 1, 100, MQPER_PERSISTENT, MQPMO_ASYNC_RESPONSE, MQOO_READ_AHEAD, 0},
     {"W4", 1, 0, MQPER_NOT_PERSISTENT, MQPMO_ASYNC_RESPONSE, MQOO_READ_AHEAD, 0},
     {"W5p", 1, 1, MQPER_PERSISTENT, MQPMO_ASYNC_RESPONSE, 0, 1},
     {"W5n", 1, 0, MQPER_NOT_PERSISTENT, 0, 0, 1},
@@ -113,7 +113,7 @@ static void *produce(void *unused)
             require(get(end) == number, "the check of a reply");
             commit_batch(end, done);
         }
-        while (workload.input_options == MQOO_READ_AHEAD && number - arrivals >= PIPELINE_DEPTH_MAX) {
+        while (workload.persistence == MQPER_NOT_PERSISTENT && number - arrivals >= PIPELINE_DEPTH_MAX) {
             usleep(200);
         }
     }

@@ -9,7 +9,7 @@ use weir_harness::{Qmgr, Site};
 
 use crate::features::rate;
 
-fn definitions(count: u64) -> String {
+pub fn definitions(count: u64) -> String {
     (0..count)
         .map(|number| format!("DEFINE QLOCAL(APP.QUEUE.{number}) DESCR('Queue {number}') MAXDEPTH(20000)\n"))
         .collect()

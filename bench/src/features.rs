@@ -7,7 +7,7 @@ use weir_workloads::Workload;
 
 use crate::race::RUN_TIME;
 use crate::weir::{Running, Way};
-use crate::{administration, scale};
+use crate::{administration, interfaces, scale, shapes};
 
 pub struct Feature {
     pub name: &'static str,
@@ -27,6 +27,31 @@ pub const ALL: &[Feature] = &[
     feature("W4-64B", "W4 with 64-byte messages", |site| sized(site, Workload::W4, 64)),
     feature("W4-1MB", "W4 with 1 MB messages", |site| sized(site, Workload::W4, 1_000_000)),
     feature("W6-50ms", "W6 over a link with a 50 ms round trip", crate::slow_link::drain),
+    feature("plain", "100,000 of 700 bytes, put and then got", shapes::plain),
+    feature("priorities", "the same at ten priorities", shapes::priorities),
+    feature("properties", "the same with ten properties", shapes::properties),
+    feature("selectors", "those, got through four selectors in turn", shapes::selectors),
+    feature("groups", "the same in groups of ten, got whole and in order", shapes::groups),
+    feature("fan-out", "2 KiB to 100 durable subscribers (copies)", |site| {
+        shapes::fan_out(site, 2048, 2_000)
+    }),
+    feature("fan-out-1MB", "1 MB to them (copies)", |site| shapes::fan_out(site, 1_000_000, 20)),
+    feature("slow", "W3 beside a backlog and 100 stalled consumers", shapes::beside_slow_consumers),
+    feature("reply-queues", "a temporary queue is made, used once and closed", shapes::reply_queues),
+    feature("connect", "connect and disconnect, locally", |site| shapes::connections(site, Way::Local)),
+    feature("connect-TCP", "the same over TCP", |site| shapes::connections(site, Way::Tcp)),
+    feature("connect-TLS", "the same with TLS and a password", |site| shapes::connections(site, Way::Tls)),
+    feature("async", "async Rust: a non-persistent put and its get", |site| {
+        interfaces::asynchronous(site, 1)
+    }),
+    feature("async-100", "the same, 100 to a call", |site| interfaces::asynchronous(site, 100)),
+    feature("cli", "`weir put` and `weir get` of 100-byte lines", |site| {
+        interfaces::command_line(site, 100_000, 100)
+    }),
+    feature("cli-60KB", "the same of 60 KB lines", |site| interfaces::command_line(site, 3_000, 60_000)),
+    feature("dmpmqmsg", "500-byte messages to a file and back", interfaces::message_dump),
+    feature("pcf", "a PCF inquiry about one queue", |site| interfaces::pcf(site, 1)),
+    feature("pcf-10k", "one about 10,000 (queues)", |site| interfaces::pcf(site, 10_000)),
     feature("id-1k", "a put and its get by CorrelId, behind 1,000 (pairs)", |site| {
         scale::newest_by_id(site, 1_000)
     }),
@@ -64,4 +89,9 @@ pub fn rate(count: u64, work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
     count as f64 / start.elapsed().as_secs_f64()
+}
+
+/// How many times a second it can be done.
+pub fn paced(work: impl Fn()) -> f64 {
+    weir_workloads::paced(RUN_TIME / 2, |count| Ok(rate(count, || (0..count).for_each(|_| work())))).unwrap()
 }

@@ -11,7 +11,7 @@ use weir_workloads::{BODY_BYTES, Broker, Numbered, Result, Workload};
 
 use crate::peers::{ActiveMq, Beanstalkd, RabbitMq, Valkey};
 use crate::weir::{Running, Way};
-use crate::{Run, disk};
+use crate::{Run, disk, network};
 
 pub const RUN_TIME: Duration = Duration::from_secs(2);
 const WARMING_TIME: Duration = Duration::from_secs(5);
@@ -53,8 +53,9 @@ const CONTENDERS: [(&str, Start); 8] = [
     ("Valkey", |_, folder, persistent| Ok(Box::new(Valkey::start(folder, persistent)?))),
     ("beanstalkd", |_, folder, persistent| Ok(Box::new(Beanstalkd::start(folder, persistent)?))),
 ];
-/// The disk's rate stands among the contenders under this name.
+/// The limits of the disk and of the network stand among the contenders under these names.
 const DISK: &str = "S";
+const NETWORK: &str = "TCP";
 
 /// Each round's figure, by row and contender.
 #[derive(Default)]
@@ -105,6 +106,11 @@ impl Figures {
         for workload in workloads {
             let disk = (name == CONTENDERS[0].0 && persistent).then(|| disk::sync_rate(&site.file("disk")));
             disk.into_iter().for_each(|rate| self.add(workload, DISK, rate));
+            if name == CONTENDERS[0].0
+                && let Some(rate) = network::limit(*workload)
+            {
+                self.add(workload, NETWORK, rate?);
+            }
             let rate = contender
                 .own_rate(*workload)
                 .unwrap_or_else(|| workload.rate(&*contender, BODY_BYTES, RUN_TIME));
@@ -184,7 +190,7 @@ impl Figures {
 
     /// As a Markdown table.
     pub fn print(&self) {
-        let names: Vec<_> = CONTENDERS.iter().map(|(name, _)| *name).chain([DISK]).collect();
+        let names: Vec<_> = CONTENDERS.iter().map(|(name, _)| *name).chain([DISK, NETWORK]).collect();
         println!(
             "| | {} | Lead | Its spread |\n|---|{}--:|---|",
             names.join(" | "),
