@@ -163,6 +163,7 @@ fn handles_in(call: &mut Call) -> Vec<&mut Handle> {
         Call::Subscribe(request) => request.destination.iter_mut().collect(),
         Call::Open(..)
         | Call::Confirm
+        | Call::Return(_)
         | Call::Commit
         | Call::Backout
         | Call::Flush

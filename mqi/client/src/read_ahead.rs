@@ -1,12 +1,18 @@
-//! Read-ahead: non-persistent messages that are fetched before they are asked for, to save round trips.
+//! Read-ahead: messages that are fetched before they are asked for, to save round trips.
+//!
+//! Outside syncpoint they have left their queue, so only non-persistent ones come. Under syncpoint they are
+//! lent: they join the unit of work, and those that nobody took are returned before it ends.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use weir_types::{Answer, Call, CloseOptions, GetOptions, GetRequest, Got, Handle, MqResult, Opened, Reason};
+use weir_types::{
+    Answer, Call, CloseOptions, GetOptions, GetRequest, Got, Handle, MqResult, Opened, Reason, Selection,
+};
 
 const MESSAGES_PER_FETCH: u32 = 128;
 /// A get with any other option does not read ahead.
 const PLAIN: GetOptions = GetOptions::NO_SYNCPOINT
+    .union(GetOptions::SYNCPOINT)
     .union(GetOptions::SYNCPOINT_IF_PERSISTENT)
     .union(GetOptions::FAIL_IF_QUIESCING)
     .union(GetOptions::NO_PROPERTIES)
@@ -26,10 +32,18 @@ struct Buffer {
     messages: VecDeque<Got>,
     /// The get that brought them, which decided their form.
     shaped_by: GetRequest,
+    /// How many have been handed over in this unit of work, and in the last that had any.
+    unit_gets: u32,
+    last_unit_gets: u32,
 }
 
 impl ReadAhead {
-    pub fn call(&mut self, mut call: Call, send: impl FnOnce(Call) -> MqResult<Answer>) -> MqResult<Answer> {
+    pub fn call(
+        &mut self,
+        mut call: Call,
+        mut send: impl FnMut(Call) -> MqResult<Answer>,
+    ) -> MqResult<Answer> {
+        self.return_unwanted(&call, &mut send)?;
         let is_several = matches!(call, Call::GetAny(..));
         let gets = match &mut call {
             Call::Get(handle, request) if self.0.contains_key(handle) => vec![(*handle, request)],
@@ -54,9 +68,38 @@ impl ReadAhead {
             answer => (0, Some(answer)),
         };
         if let (Some(&Some(handle)), Some(Answer::Got { messages, .. })) = (widened.get(index), got) {
-            self.0.entry(handle).or_default().messages.extend(messages.drain(1..));
+            let buffer = self.0.entry(handle).or_default();
+            buffer.messages.extend(messages.drain(1..));
+            buffer.count_get();
         }
         Ok(answer)
+    }
+
+    /// What is lent goes back before its unit of work ends, its handle closes, or a get asks for something else.
+    fn return_unwanted(
+        &mut self,
+        call: &Call,
+        mut send: impl FnMut(Call) -> MqResult<Answer>,
+    ) -> MqResult<()> {
+        let ends_unit = call.ends_unit();
+        let mut settle = |buffer: &mut Buffer| {
+            if buffer.is_lent() && !buffer.messages.is_empty() {
+                send(Call::Return(buffer.messages.iter().map(|got| got.token).collect()))?;
+                buffer.messages.clear();
+            }
+            if ends_unit && buffer.unit_gets > 0 {
+                buffer.last_unit_gets = std::mem::take(&mut buffer.unit_gets);
+            }
+            Ok(())
+        };
+        match call {
+            _ if ends_unit => self.0.values_mut().try_for_each(settle),
+            Call::Close(handle, _) => self.0.get_mut(handle).map_or(Ok(()), settle),
+            _ => call.gets().try_for_each(|(handle, request)| {
+                let is_other = |buffer: &&mut Buffer| !buffer.fits(request) || is_selective(request);
+                self.0.get_mut(&handle).filter(is_other).map_or(Ok(()), &mut settle)
+            }),
+        }
     }
 
     /// Keeps messages that nobody took for the handle's next gets.
@@ -98,6 +141,18 @@ impl ReadAhead {
 }
 
 impl Buffer {
+    fn is_lent(&self) -> bool {
+        self.shaped_by.options.contains(GetOptions::SYNCPOINT)
+    }
+
+    fn fits(&self, request: &GetRequest) -> bool {
+        is_plain(request) && shape(request) == shape(&self.shaped_by)
+    }
+
+    fn count_get(&mut self) {
+        self.unit_gets = self.unit_gets.saturating_add(self.is_lent().into());
+    }
+
     /// `None` if the queue manager must be asked.
     fn take(&mut self, request: &GetRequest) -> Option<MqResult<Answer>> {
         if self.messages.is_empty() {
@@ -105,7 +160,7 @@ impl Buffer {
                 Err(Reason::HOBJ_QUIESCED_NO_MSGS.because("the handle is being closed, and has no more"))
             });
         }
-        if !is_plain(request) || shape(request) != shape(&self.shaped_by) {
+        if !self.fits(request) {
             return Some(Err(Reason::OPTIONS_CHANGED
                 .because("messages have been read ahead with other options, and must be got first")));
         }
@@ -129,6 +184,7 @@ impl Buffer {
         let mut got = if is_too_long && !accepts {
             self.messages[index].clone()
         } else {
+            self.count_get();
             self.messages.remove(index)?
         };
         if is_too_long {
@@ -144,6 +200,12 @@ impl Buffer {
         let (selection, accepts_part) =
             (&request.selection, request.options.contains(GetOptions::ACCEPT_TRUNCATED_MSG));
         let names_one = !selection.message_id.is_none() || selection.token.is_some();
+        let count = match request.options.contains(GetOptions::SYNCPOINT) {
+            true if is_selective(request) => return,
+            // What is lent is kept from other consumers, so it is only as much as this unit is likely to take.
+            true => self.last_unit_gets.saturating_sub(self.unit_gets).max(self.unit_gets / 2),
+            false => MESSAGES_PER_FETCH,
+        };
         if self.is_filled
             && self.messages.is_empty()
             && request.count_max == 1
@@ -152,13 +214,17 @@ impl Buffer {
             && !accepts_part
         {
             self.shaped_by = request.clone();
-            (request.count_max, request.reads_ahead) = (MESSAGES_PER_FETCH, true);
+            (request.count_max, request.reads_ahead) = (count.clamp(1, MESSAGES_PER_FETCH), true);
         }
     }
 }
 
 fn is_plain(request: &GetRequest) -> bool {
     (PLAIN | GetOptions::ACCEPT_TRUNCATED_MSG).contains(request.options) && !request.commits_first
+}
+
+fn is_selective(request: &GetRequest) -> bool {
+    request.selection != Selection::default()
 }
 
 fn shape(request: &GetRequest) -> impl PartialEq + use<> {

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use weir_types::{Answer, Call, GetOptions, GetRequest, MqError, MqResult, PutOptions, Reason};
+use weir_types::{Answer, Call, GetOptions, MqError, MqResult, PutOptions, Reason};
 use weir_wire::Reconnect;
 
 use crate::handles::Handles;
@@ -69,7 +69,7 @@ impl Reconnection {
             match link.call(&self.handles.translated(&call)?, interrupter) {
                 Err(error) if error.reason == Reason::CONNECTION_BROKEN && !self.is_safe_to_repeat(&call) => {
                     self.note_break();
-                    if ends_unit(&call) {
+                    if call.ends_unit() {
                         self.unit = Unit::Empty;
                     }
                     // To a get that commits first, an interrupt would say that the commit was made.
@@ -91,7 +91,7 @@ impl Reconnection {
             Call::Flush | Call::AsyncStatus if self.has_lost_puts => Some(self.report_lost_puts()),
             _ if self.unit != Unit::Lost => None,
             Call::Backout => None,
-            _ if ends_unit(call) => {
+            _ if call.ends_unit() => {
                 self.unit = Unit::Empty;
                 Some(Err(backed_out()))
             }
@@ -105,8 +105,8 @@ impl Reconnection {
 
     fn is_safe_to_repeat(&self, call: &Call) -> bool {
         match call {
-            Call::Backout => true,
-            _ if ends_unit(call) => self.unit == Unit::Empty,
+            Call::Backout | Call::Return(_) => true,
+            _ if call.ends_unit() => self.unit == Unit::Empty,
             // Whatever it did has been backed out.
             Call::Put(..) | Call::Distribute(..) => is_in_syncpoint(call),
             // No message leaves its queue until it is confirmed or committed.
@@ -118,7 +118,7 @@ impl Reconnection {
     }
 
     fn note(&mut self, call: Call, answer: &mut MqResult<Answer>) {
-        if ends_unit(&call) {
+        if call.ends_unit() {
             self.unit = Unit::Empty;
         }
         let Ok(answer) = answer else { return };
@@ -196,14 +196,6 @@ fn may_pass(reason: Reason) -> bool {
     )
 }
 
-fn gets_in(call: &Call) -> Vec<&GetRequest> {
-    match call {
-        Call::Get(_, request) => vec![request],
-        Call::GetAny(gets, _) => gets.iter().map(|(_, request)| request).collect(),
-        _ => Vec::new(),
-    }
-}
-
 fn make_gets_repeatable(call: &mut Call) {
     match call {
         Call::Get(_, request) => request.is_repeatable = true,
@@ -215,17 +207,12 @@ fn make_gets_repeatable(call: &mut Call) {
 fn has_option(call: &Call, put: PutOptions, get: GetOptions) -> bool {
     match call {
         Call::Put(_, _, request) | Call::Distribute(_, _, request) => request.options.intersects(put),
-        call => gets_in(call).iter().any(|request| request.options.intersects(get)),
+        call => call.gets().any(|(_, request)| request.options.intersects(get)),
     }
 }
 
 fn is_in_syncpoint(call: &Call) -> bool {
     has_option(call, PutOptions::SYNCPOINT, GetOptions::SYNCPOINT | GetOptions::SYNCPOINT_IF_PERSISTENT)
-}
-
-pub(crate) fn ends_unit(call: &Call) -> bool {
-    matches!(call, Call::Commit | Call::Backout | Call::Disconnect)
-        || gets_in(call).iter().any(|request| request.commits_first)
 }
 
 /// A handle's place in a group would be lost without a word.

@@ -94,7 +94,7 @@ impl ClientSession {
 
 impl Session for ClientSession {
     async fn call(&mut self, call: Call) -> MqResult<Answer> {
-        if self.is_unit_spoiled && crate::reconnection::ends_unit(&call) {
+        if self.is_unit_spoiled && call.ends_unit() {
             self.is_unit_spoiled = false;
             if !matches!(call, Call::Backout) {
                 self.send(Call::Backout)?;

@@ -24,6 +24,9 @@ pub enum Call {
     GetAny(Vec<(Handle, GetRequest)>, Duration),
     /// The caller holds what an answer marked `unconfirmed` brought, so it can be removed.
     Confirm,
+    /// Takes the messages with these tokens out of the unit of work, and back to their queues. They were
+    /// read ahead and never handed over, so this is no backout of theirs.
+    Return(Vec<u128>),
     Commit,
     Backout,
     /// Waits for the asynchronous puts made outside syncpoint, and reports the first that failed.
@@ -41,6 +44,21 @@ pub enum Call {
 impl Call {
     pub fn is_answered(&self) -> bool {
         !matches!(self, Self::Put(_, _, request) if request.options.contains(PutOptions::ASYNC_RESPONSE))
+    }
+
+    /// Each get that it makes, with its handle.
+    pub fn gets(&self) -> impl Iterator<Item = (Handle, &GetRequest)> {
+        let (one, several) = match self {
+            Self::Get(handle, request) => (Some((*handle, request)), &[][..]),
+            Self::GetAny(gets, _) => (None, &gets[..]),
+            _ => (None, &[][..]),
+        };
+        one.into_iter().chain(several.iter().map(|(handle, request)| (*handle, request)))
+    }
+
+    pub fn ends_unit(&self) -> bool {
+        matches!(self, Self::Commit | Self::Backout | Self::Disconnect)
+            || self.gets().any(|(_, request)| request.commits_first)
     }
 
     pub fn may_wait(&self) -> bool {

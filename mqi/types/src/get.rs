@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{GetOptions, Id, Message, Reason};
 
 /// Which messages a get may return. Every part that is set must match.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Selection {
     pub message_id: Id,
     pub correlation_id: Id,
@@ -30,7 +30,8 @@ pub struct GetRequest {
     /// Commits the unit of work first, which saves a consumer a round trip. The commit has
     /// succeeded unless the error is BACKED_OUT or CONNECTION_BROKEN.
     pub commits_first: bool,
-    /// A client may lose what it reads ahead, so a persistent message comes only by itself.
+    /// The messages after the first may never be handed over. Any that would come to harm by that comes only
+    /// by itself: outside syncpoint, a persistent one.
     pub reads_ahead: bool,
     /// The get is made again if its answer is lost, so a non-persistent message too stays until it is confirmed.
     pub is_repeatable: bool,

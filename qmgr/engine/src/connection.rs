@@ -171,6 +171,10 @@ impl Engine {
                 self.commit_unit(unit, self.ticket_of(id));
                 Ok(Answer::Done)
             }
+            Call::Return(tokens) => {
+                self.return_lent(id, &tokens.into_iter().collect());
+                Ok(Answer::Done)
+            }
             Call::Commit => {
                 let committed = self.commit(id);
                 self.tally_call(if committed.is_ok() { selector::COMMITS } else { selector::COMMITS_FAILED });

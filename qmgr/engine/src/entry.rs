@@ -74,6 +74,7 @@ struct Extra {
     shape: Option<Shape>,
     tail: Option<Tail>,
     retained: Option<Arc<Retained>>,
+    reports_delivery: bool,
 }
 
 /// An entry that is off its queue: in a unit of work, in doubt, or waiting for a sync.
@@ -85,16 +86,19 @@ pub(crate) struct Held {
 
 impl Entry {
     pub fn new(record: &EntryRecord, arrived: Micros, ids: &Ids) -> Self {
-        let EntryRecord { group, shape, tail, ref retained, .. } = *record;
+        let EntryRecord { group, shape, tail, ref retained, reports_delivery, .. } = *record;
+        let is_plain =
+            group.is_none() && shape.is_none() && tail.is_none() && retained.is_none() && !reports_delivery;
         Self {
             message_id: ids.hash(&record.message_id),
             correlation_id: ids.hash(&record.correlation_id),
-            extra: (group.is_some() || shape.is_some() || tail.is_some() || retained.is_some()).then(|| {
+            extra: (!is_plain).then(|| {
                 Box::new(Extra {
                     group: group.map(|place| place.hashed(ids)),
                     shape,
                     tail,
                     retained: retained.clone(),
+                    reports_delivery,
                 })
             }),
             arrived,
@@ -128,6 +132,14 @@ impl Entry {
 
     pub fn retained(&self) -> Option<&Arc<Retained>> {
         self.extra.as_ref()?.retained.as_ref()
+    }
+
+    /// Whether a get of it leaves no trace if it is undone. One that has been backed out stays out of
+    /// it too, so that a client's crashes count against a message that it never saw only once.
+    pub fn may_be_lent(&self) -> bool {
+        self.committed
+            && self.backout_count == 0
+            && self.extra.as_ref().is_none_or(|extra| extra.group.is_none() && !extra.reports_delivery)
     }
 
     pub fn is_alive(&self, now: Micros) -> bool {
@@ -164,6 +176,7 @@ impl EntryRecord {
             lifetime: descriptor.expiry.max(0) as u32,
             persistent: descriptor.is_persistent(),
             reports_expiry: descriptor.reports().contains(Report::EXPIRATION),
+            reports_delivery: descriptor.reports().contains(Report::COD),
         }
     }
 }

@@ -95,6 +95,7 @@ pub struct EntryRecord {
     /// Tenths of a second from its arrival, or 0 for ever.
     pub lifetime: u32,
     pub reports_expiry: bool,
+    pub reports_delivery: bool,
     /// False for a message that NPMCLASS(HIGH) kept over a restart.
     pub persistent: bool,
 }

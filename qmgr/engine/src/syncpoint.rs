@@ -1,6 +1,6 @@
 //! Units of work. An entry is always in one place: on its queue's ready list, or held.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use weir_types::{Handle, Id, MqError, MqResult, Reason};
@@ -8,6 +8,7 @@ use weir_types::{Handle, Id, MqError, MqResult, Reason};
 use crate::entry::{Held, IdHash};
 use crate::fetch::{Fetched, Removal};
 use crate::grouping::Step;
+use crate::ready::token;
 use crate::topics::RETAINED;
 use crate::trigger::Cause;
 use crate::{ConnectionId, Engine, EntryRecord, Position, QueueId, Record, Ticket, Write};
@@ -172,6 +173,14 @@ impl Engine {
         let gets = &mut self.connection_mut(id).unit.gets;
         let unseen = Unit { gets: gets.split_off(gets.len() - count), ..Unit::default() };
         self.backout_unit(unseen, false);
+    }
+
+    /// And for what was read ahead under syncpoint.
+    pub(crate) fn return_lent(&mut self, id: ConnectionId, tokens: &BTreeSet<u128>) {
+        let is_named =
+            |held: &mut Held| held.entry.may_be_lent() && tokens.contains(&token(held.queue, held.position));
+        let gets = self.connection_mut(id).unit.gets.extract_if(.., is_named).collect();
+        self.backout_unit(Unit { gets, ..Unit::default() }, false);
     }
 
     pub(crate) fn backout_unit(&mut self, unit: Unit, counts: bool) {

@@ -178,7 +178,7 @@ impl<S: Stream> Connection<S> {
         }
         if is_answered {
             self.peer.frames.send(&Response::Call(answer)).await?;
-            self.server.hub.note_request();
+            self.server.polling.note_answer(self.session.id());
         } else {
             consume_budget().await;
         }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -26,9 +26,6 @@ pub struct Hub<M = Real> {
     /// Something falls due sooner than the timer knows.
     pub rescheduled: Notify,
     pub disconnected: Notify,
-    /// Counts requests, for the task that polls while they are frequent.
-    pub requests: AtomicU64,
-    pub requested: Notify,
 }
 
 /// Not a `watch`, which wakes its waiters in a random order, so that no simulation could be repeated.
@@ -56,8 +53,6 @@ impl<M: Machine> Hub<M> {
             unwritten,
             rescheduled: Notify::new(),
             disconnected: Notify::new(),
-            requests: AtomicU64::new(0),
-            requested: Notify::new(),
         }
     }
 
@@ -116,11 +111,6 @@ impl<M: Machine> Hub<M> {
         state.timer_due = state.engine.next_due();
         let micros = |due: i64| due.saturating_sub(self.machine.now().monotonic_micros).max(0) as u64;
         state.timer_due.map_or(Duration::MAX, |due| Duration::from_micros(micros(due)))
-    }
-
-    pub fn note_request(&self) {
-        self.requests.fetch_add(1, Relaxed);
-        self.requested.notify_one();
     }
 
     /// Reads the contents that are only on disk. One that has been removed meanwhile stays `None`.

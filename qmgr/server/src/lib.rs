@@ -27,6 +27,7 @@ mod local_callers;
 mod local_stream;
 mod log;
 mod machine;
+mod polling;
 mod port_claims;
 mod receiving;
 mod run;
@@ -78,6 +79,7 @@ struct Server {
     folder: Folder,
     /// Ends commands that are still waiting for something when the runtime is about to go.
     ended: tokio_util::sync::CancellationToken,
+    polling: polling::Polling,
     started: Timestamp,
     runtime: tokio::runtime::Handle,
 }

@@ -8,7 +8,7 @@ use std::{env, io};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use weir_engine::{BodyId, Content, Directory, Engine, Now, Setup, Store};
+use weir_engine::{BodyId, Content, Directory, Engine, Now, Setup};
 use weir_store::{GroupCommit, RocksStore};
 use weir_types::Name;
 
@@ -83,7 +83,7 @@ impl Machine for Real {
 
     async fn read(&self, bodies: Vec<BodyId>, is_small: bool) -> io::Result<Vec<Option<Content>>> {
         let store = Arc::clone(&self.store);
-        let read = move || bodies.into_iter().map(|body| store.read(body)).collect::<io::Result<Vec<_>>>();
+        let read = move || store.read_many(&bodies);
         let (start, average) = (Instant::now(), self.small_read_micros.load(Relaxed));
         let contents = if is_small && average < BORROWED_READ_MICROS_MAX {
             read()

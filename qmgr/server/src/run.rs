@@ -21,7 +21,7 @@ use crate::hub::Hub;
 use crate::keyring::Keyring;
 use crate::{
     Folder, LifecycleError, RunState, Server, channels, command_server, commands, descriptors, initiator,
-    listeners, local_callers, log, security, services, start_script, trigger_monitor, upkeep,
+    listeners, local_callers, log, polling, security, services, start_script, trigger_monitor, upkeep,
 };
 
 const REOPEN_PAUSE: Duration = Duration::from_secs(5);
@@ -74,6 +74,7 @@ fn start(
         applications,
         own_tasks: Default::default(),
         commanded: Default::default(),
+        polling: Default::default(),
 
         ended: ended.clone(),
         folder,
@@ -100,7 +101,7 @@ async fn serve(
     let (hub, folder) = (&server.hub, &server.folder);
     tokio::spawn(upkeep::write_batches(Arc::clone(hub)));
     tokio::spawn(upkeep::serve_timers(Arc::clone(hub)));
-    tokio::spawn(upkeep::poll_while_hot(Arc::clone(hub)));
+    tokio::spawn(polling::poll_while_hot(Arc::clone(&server)));
     let issue = |reason, fields| {
         hub.with(|engine| {
             engine.wants_events(Attr::STRSTPEV).then(|| engine.raise(EventQueue::Qmgr, reason, fields))

@@ -72,6 +72,15 @@ impl RocksStore {
         self.id
     }
 
+    /// Neighbours share the search for their keys, and for their files.
+    pub fn read_many(&self, bodies: &[BodyId]) -> io::Result<Vec<Option<Content>>> {
+        if let [body] = *bodies {
+            return Ok(vec![self.read(body)?]);
+        }
+        let found = self.db.multi_get(bodies.iter().map(|&body| keys::of_body(BODY, body)));
+        found.into_iter().map(content).collect()
+    }
+
     pub fn sync_watermark(&self) -> io::Result<()> {
         self.watermark.sync()
     }
@@ -155,8 +164,7 @@ impl Store for RocksStore {
     }
 
     fn read(&self, body: BodyId) -> io::Result<Option<Content>> {
-        let found = self.db.get_pinned(keys::of_body(BODY, body)).map_err(failure)?;
-        found.map(|bytes| postcard::from_bytes(&bytes).map_err(unreadable)).transpose()
+        content(self.db.get_pinned(keys::of_body(BODY, body)))
     }
 
     fn recover(&self, each: &mut dyn FnMut(Record) -> io::Result<()>) -> io::Result<()> {
@@ -221,6 +229,8 @@ pub(crate) fn options() -> Options {
     options.set_enable_blob_files(true);
     options.set_min_blob_size(1024);
     options.set_enable_blob_gc(true);
+    // Bodies are mostly read in the order they were written, so the kernel is to read ahead.
+    options.set_advise_random_on_open(false);
     options.set_blob_gc_age_cutoff(0.1);
     // A file that is mostly deletions is compacted at once, or a drained queue would keep its space.
     options.add_compact_on_deletion_collector_factory(0, 0, 0.6);
@@ -239,6 +249,11 @@ pub(crate) fn options() -> Options {
     options.set_stats_dump_period_sec(0);
     options.set_stats_persist_period_sec(0);
     options
+}
+
+fn content(found: Result<Option<impl AsRef<[u8]>>, rocksdb::Error>) -> io::Result<Option<Content>> {
+    let found = found.map_err(failure)?;
+    found.map(|bytes| postcard::from_bytes(bytes.as_ref()).map_err(unreadable)).transpose()
 }
 
 pub(crate) fn encode<'a>(value: &impl Serialize, buffer: &'a mut Vec<u8>) -> &'a [u8] {

@@ -58,6 +58,7 @@ struct Choice {
     /// The places of the first entry and of the last.
     places: [Option<GroupPlace<IdHash>>; 2],
     persistent: bool,
+    may_be_lent: bool,
     presentation: Presentation,
 }
 
@@ -226,7 +227,9 @@ impl Engine {
         let Some(position) = found else { return Ok(false) };
         let mut choice = self.choose(get, position)?;
         let (removal, is_left) = (get.removal(&choice), choice.presentation.is_left());
-        let comes_alone = is_left || choice.persistent && get.request.reads_ahead;
+        let may_go_ahead =
+            if get.has(GetOptions::SYNCPOINT) { choice.may_be_lent } else { !choice.persistent };
+        let comes_alone = is_left || get.request.reads_ahead && !may_go_ahead;
         match removal {
             _ if comes_alone && !is_first => return Ok(false),
             Removal::None if is_left => {}
@@ -271,6 +274,7 @@ impl Engine {
                 .map(|&(position, segment)| self.look_at(get.queue, position, segment))
                 .collect(),
             persistent: entry.persistent,
+            may_be_lent: entry.may_be_lent(),
             presentation,
         })
     }
