@@ -66,6 +66,68 @@ fn read_ahead_keeps_order_and_takes_no_persistent_message_early() {
     assert_eq!(queue.close(CloseOptions::QUIESCE), Ok(None));
 }
 
+/// Its unit of work has taken ten, and so expects ten in the next.
+fn lending(script: &str, later: impl IntoIterator<Item = Message>) -> (Qmgr, Connection, Object) {
+    let (qmgr, connection) = connected(script);
+    let queue = connection.open("Q", ANY_USE | OpenOptions::READ_AHEAD).unwrap();
+    queue.put_many(numbered(10)).unwrap();
+    assert_eq!(queue.messages(in_syncpoint()).count(), 10);
+    connection.commit().unwrap();
+    queue.put_many(later).unwrap();
+    (qmgr, connection, queue)
+}
+
+fn next(queue: &Object, request: GetRequest) -> (String, i32) {
+    let got = queue.get(request).unwrap();
+    (body(&got), got.message.descriptor.backout_count)
+}
+
+#[test]
+fn what_is_read_ahead_under_syncpoint_and_not_taken_goes_back_untouched() {
+    let (qmgr, connection, mut queue) = lending("DEFINE QLOCAL(Q)", numbered(30));
+    assert_eq!((next(&queue, in_syncpoint()), qmgr.depth("Q")), (("0".into(), 0), 20));
+    assert_eq!((next(&queue, in_syncpoint()), qmgr.depth("Q")), (("1".into(), 0), 20));
+    connection.commit().unwrap();
+    assert_eq!((next(&queue, in_syncpoint()), qmgr.depth("Q")), (("2".into(), 0), 26));
+    connection.backout().unwrap();
+    assert_eq!([(); 2].map(|()| next(&queue, now())), [("2".into(), 1), ("3".into(), 0)]);
+
+    (4..14).for_each(|number| assert_eq!(next(&queue, in_syncpoint()), (number.to_string(), 0)));
+    assert!(qmgr.depth("Q") < 16);
+    assert_eq!(next(&queue, now()), ("14".into(), 0));
+    assert_eq!(next(&queue, in_syncpoint()), ("15".into(), 0));
+    queue.close(CloseOptions::empty()).unwrap();
+    assert_eq!(qmgr.depth("Q"), 14);
+
+    let queue = connection.open("Q", INPUT | OpenOptions::READ_AHEAD).unwrap();
+    assert_eq!(queue.messages(in_syncpoint()).take(5).count(), 5);
+    assert!(qmgr.depth("Q") < 9);
+    connection.disconnect().unwrap();
+    qmgr.kill();
+    qmgr.start();
+    let queue = qmgr.connect().open("Q", INPUT).unwrap();
+    assert_eq!((next(&queue, now()), qmgr.depth("Q")), (("21".into(), 0), 8));
+}
+
+#[test]
+fn a_message_that_a_get_would_mark_is_not_read_ahead_under_syncpoint() {
+    let reported =
+        text("2").with(|md| (md.report, md.reply_to_queue) = (Report::COD.bits(), Text::new("REPORTS")));
+    let grouped = text("2").with(|md| md.flags = MessageFlags::LAST_MSG_IN_GROUP.bits());
+    for marked in [reported, grouped] {
+        let (qmgr, connection, queue) =
+            lending("DEFINE QLOCAL(Q); DEFINE QLOCAL(REPORTS)", numbered(2).chain([marked]));
+        assert_eq!((next(&queue, in_syncpoint()).0, qmgr.depth("Q")), ("0".into(), 1));
+        connection.commit().unwrap();
+        assert_eq!((qmgr.depth("Q"), qmgr.depth("REPORTS")), (2, 0));
+    }
+    let (qmgr, connection, queue) = lending("DEFINE QLOCAL(Q)", numbered(1));
+    queue.put_with(&mut text("its own"), PutOptions::SYNCPOINT).unwrap();
+    assert_eq!(next(&queue, in_syncpoint()).0, "0");
+    connection.commit().unwrap();
+    assert_eq!((qmgr.depth("Q"), next(&queue, now()).0), (1, "its own".into()));
+}
+
 #[test]
 fn the_async_client_puts_streams_and_commits() {
     let (qmgr, _) = connected("DEFINE QLOCAL(Q)");

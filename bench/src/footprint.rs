@@ -1,6 +1,6 @@
 //! What a queue manager takes of memory, disk and time when it is empty, and when it is very full.
 
-use std::thread::{self, sleep};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use weir_client::{GetRequest, Message, OpenOptions};
@@ -15,16 +15,22 @@ use crate::weir::{Running, Way};
 type Findings = Vec<(&'static str, f64)>;
 type Case = fn(&Site) -> Result<Findings>;
 
-pub const ALL: [(&str, Case); 5] =
-    [("idle", idle), ("deep", deep), ("wide", wide), ("large", large), ("endurance", endurance)];
+pub const ALL: [(&str, Case); 6] = [
+    ("idle", idle),
+    ("cold", cold),
+    ("deep", deep),
+    ("wide", wide),
+    ("large", large),
+    ("endurance", endurance),
+];
 
 const MIB: f64 = (1 << 20) as f64;
-const DEPTH: u64 = 5_000_000;
+const DEPTH: u64 = 2_000_000;
 /// Enough to fill every cache.
 const SHALLOW_DEPTH: u64 = 500_000;
 const WIDTH: usize = 10_000;
 const ENDURANCE: Duration = Duration::from_secs(600);
-const SETTLING_TIME: Duration = Duration::from_secs(10);
+const SETTLING_TIME: Duration = Duration::from_secs(2);
 
 fn resident_mib(qmgr: &Qmgr) -> f64 {
     qmgr.memory_kib("VmRSS") as f64 / 1024.0
@@ -60,17 +66,23 @@ fn idle(site: &Site) -> Result<Findings> {
     ])
 }
 
+fn cold(site: &Site) -> Result<Findings> {
+    const COUNT: u64 = 10_000;
+    let (limit, running) = (disk::sync_rate(&site.file("disk")), Running::start(site, "QM", Way::Tcp));
+    let share = || {
+        Ok(100.0 * COUNT as f64
+            / Workload::W1.run(&running, &Numbered::new(COUNT, BODY_BYTES))?.as_secs_f64()
+            / limit)
+    };
+    ["W1, the first 10,000 after a start, % of S", "the next 10,000"]
+        .into_iter()
+        .map(|what| share().map(|share| (what, share)))
+        .collect()
+}
+
 /// Batches are put while as many are got, so the depth stays as it is.
 fn flow(running: &Running, messages: &Numbered, first: u64, count: u64) -> Result<f64> {
-    let (mut consumer, start) = (running.connect(true)?, Instant::now());
-    thread::scope(|scope| {
-        let producing = scope.spawn(move || {
-            weir_workloads::produce(&mut *running.connect(true)?, messages, first..first + count)
-        });
-        weir_workloads::consume(&mut *consumer, messages, count)
-            .and(producing.join().expect("it does not panic"))
-    })?;
-    Ok(count as f64 / start.elapsed().as_secs_f64())
+    Ok(count as f64 / weir_workloads::batches(running, messages, first..first + count)?.as_secs_f64())
 }
 
 fn deep(site: &Site) -> Result<Findings> {
@@ -83,7 +95,9 @@ fn deep(site: &Site) -> Result<Findings> {
         sleep(SETTLING_TIME);
         Ok(resident_mib(qmgr))
     };
-    let (with_caches, full) = (fill(0, SHALLOW_DEPTH)?, fill(SHALLOW_DEPTH, DEPTH)?);
+    let (with_caches, start) = (fill(0, SHALLOW_DEPTH)?, Instant::now());
+    let full = fill(SHALLOW_DEPTH, DEPTH)?;
+    let filling = (DEPTH - SHALLOW_DEPTH) as f64 / (start.elapsed() - SETTLING_TIME).as_secs_f64();
     let (disk_when_full, restart) = (disk_mib(qmgr), restart_seconds(qmgr)?);
     let at_depth = flow(&running, &messages, FLOW + DEPTH, FLOW)?;
     let start = Instant::now();
@@ -101,6 +115,7 @@ fn deep(site: &Site) -> Result<Findings> {
         ("restart to first put, ms", restart * 1e3),
         ("W3 on a shallow queue, per second", shallow),
         ("W3 at that depth, % of shallow", 100.0 * at_depth / shallow),
+        ("filling, per second", filling),
         ("draining, per second", draining),
         ("W3 after draining, % of shallow", 100.0 * drained / shallow),
         ("disk when full, MiB", disk_when_full),

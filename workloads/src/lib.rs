@@ -8,7 +8,7 @@ mod weir;
 use std::time::Duration;
 
 pub use numbered::Numbered;
-pub use runs::{consume, latencies, produce};
+pub use runs::{batches, consume, latencies, produce};
 pub use weir::Weir;
 
 pub type Result<T = ()> = anyhow::Result<T>;
@@ -89,7 +89,7 @@ impl Workload {
         let took = match self {
             Self::W1 => runs::lone_puts(broker, messages),
             Self::W2 => runs::crowd(broker, messages),
-            Self::W3 => runs::batches(broker, messages),
+            Self::W3 => runs::batches(broker, messages, 0..messages.count()),
             Self::W4 => runs::pipeline(broker, messages),
             Self::W5p | Self::W5n => runs::round_trips(broker, messages, self.is_persistent()),
         }?;

@@ -112,13 +112,15 @@ fn crowd_with(
     timed(broker, true, (0..CROWD).flat_map(pair).collect())
 }
 
-pub(crate) fn batches(broker: &dyn Broker, messages: &Numbered) -> Result<Duration> {
+/// W3, putting those numbers and getting as many.
+pub fn batches(broker: &dyn Broker, messages: &Numbered, numbers: Range<u64>) -> Result<Duration> {
+    let count = numbers.end - numbers.start;
     timed(
         broker,
         true,
         vec![
-            Box::new(|client| produce(client, messages, 0..messages.count())),
-            Box::new(|client| consume(client, messages, messages.count())),
+            Box::new(|client| produce(client, messages, numbers)),
+            Box::new(|client| consume(client, messages, count)),
         ],
     )
 }

@@ -10,7 +10,8 @@ use weir_types::sequence::StoreId;
 
 use crate::damage::failure;
 use crate::keys::{self, BATCH};
-use crate::rocks::{encode, options};
+use crate::rocks::encode;
+use crate::tuning::options;
 use crate::watermark::Watermark;
 use crate::{DATABASE, FORMAT_VERSION};
 

@@ -141,6 +141,7 @@ impl GroupCommit {
     fn upkeep(&self, source: &impl BatchSource) {
         if std::mem::take(&mut self.writing.lock().needs_upkeep) {
             self.store.sync_watermark().unwrap_or_else(|error| source.failed(error));
+            self.store.collect_if_wasteful().unwrap_or_else(|error| source.failed(error));
             let is_busy = self.store.check_background().unwrap_or_else(|error| source.failed(error));
             let (is_full, mut progress) = (self.check_room(source), self.writing.lock());
             let is_worthwhile = progress.unreclaimed_bytes >= RECLAIM_BYTES;

@@ -13,6 +13,7 @@ mod salvage;
 mod scan;
 mod stand_in;
 mod survey;
+mod tuning;
 mod watermark;
 
 pub use audit::{Audit, check, copy};

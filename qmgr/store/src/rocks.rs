@@ -1,16 +1,13 @@
 //! The store: one RocksDB database, written only in synced batches.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::{fs, io};
 
 use parking_lot::Mutex;
 use rocksdb::checkpoint::Checkpoint;
-use rocksdb::{
-    BlockBasedOptions, Cache, DB, DBRecoveryMode, FlushOptions, LogLevel, Options, WriteBatch, WriteOptions,
-    properties,
-};
-use rustix::process::{Resource, getrlimit};
+use rocksdb::{DB, FlushOptions, WriteBatch, WriteOptions, properties};
+
 use serde::Serialize;
 use weir_engine::{Batch, BodyId, Content, Record, Room, Store, Write};
 use weir_types::sequence::StoreId;
@@ -20,14 +17,16 @@ use crate::draft::Draft;
 use crate::keys::{self, BATCH, BODY, STAGED};
 use crate::scan::scan;
 use crate::survey::Survey;
+use crate::tuning::{LOG_BYTES, options};
 use crate::watermark::Watermark;
 use crate::{DATABASE, reserve};
 
-const LOG_BYTES: usize = 16 << 20;
 /// RocksDB recycles logs only from the third after a start. So once this many batches show that the
 /// store is busy, the next ones are padded until two logs have been filled and retired.
 const WARMING_START: u64 = 200;
 const WARMING_STEPS: u64 = 16;
+
+const BLOB_BYTES: &str = "rocksdb.live-blob-file-size";
 
 pub struct RocksStore {
     db: DB,
@@ -38,6 +37,7 @@ pub struct RocksStore {
     /// recovery finds that the last writes cancelled each other.
     batch_count: AtomicU64,
     batch_count_at_start: u64,
+    is_collecting: AtomicBool,
     snapshotting: Mutex<()>,
 }
 
@@ -64,6 +64,7 @@ impl RocksStore {
             watermark: Watermark::open(folder)?,
             batch_count: count.into(),
             batch_count_at_start: count,
+            is_collecting: false.into(),
             snapshotting: Mutex::default(),
         })
     }
@@ -94,8 +95,21 @@ impl RocksStore {
 
     pub fn room(&self) -> io::Result<Room> {
         let tables = self.figure(properties::LIVE_SST_FILES_SIZE)?;
-        let blobs = self.figure("rocksdb.live-blob-file-size")?;
+        let blobs = self.figure(BLOB_BYTES)?;
         reserve::room(&self.folder, tables, blobs)
+    }
+
+    /// A blob file goes with its last body, so a queue that is got in order leaves no garbage. Compaction moves
+    /// the bodies out of the oldest files only while those that stay behind hold on to much of it.
+    pub(crate) fn collect_if_wasteful(&self) -> io::Result<()> {
+        let garbage = self.figure("rocksdb.live-blob-file-garbage-size")?;
+        let is_wasteful = garbage > (self.figure(BLOB_BYTES)? / 4).max(4 * LOG_BYTES as u64);
+        if self.is_collecting.swap(is_wasteful, Relaxed) != is_wasteful {
+            // It takes effect even if a full disk keeps RocksDB from noting it in a file, which nothing reads.
+            let _unnoted =
+                self.db.set_options(&[("enable_blob_garbage_collection", &is_wasteful.to_string())]);
+        }
+        Ok(())
     }
 
     /// Fails if a flush or a compaction has failed, and otherwise says whether one is running.
@@ -214,41 +228,6 @@ impl Encoder {
             Write::RemoveBody { id, .. } => batch.single_delete(keys::of_body(BODY, id)),
         }
     }
-}
-
-pub(crate) fn options() -> Options {
-    let mut options = Options::default();
-    // A sync of a recycled log changes no file's size, which makes it about a third cheaper.
-    // RocksDB recycles only under point-in-time recovery.
-    options.set_wal_recovery_mode(DBRecoveryMode::PointInTime);
-    options.set_recycle_log_file_num(4);
-    options.set_write_buffer_size(LOG_BYTES);
-    options.set_max_write_buffer_number(4);
-    options.set_allow_concurrent_memtable_write(false);
-    // Large bodies are written once, and compaction moves only their keys.
-    options.set_enable_blob_files(true);
-    options.set_min_blob_size(1024);
-    options.set_enable_blob_gc(true);
-    // Bodies are mostly read in the order they were written, so the kernel is to read ahead.
-    options.set_advise_random_on_open(false);
-    options.set_blob_gc_age_cutoff(0.1);
-    // A file that is mostly deletions is compacted at once, or a drained queue would keep its space.
-    options.add_compact_on_deletion_collector_factory(0, 0, 0.6);
-    let mut table = BlockBasedOptions::default();
-    table.set_block_cache(&Cache::new_lru_cache(16 << 20));
-    table.set_bloom_filter(10.0, false);
-    options.set_block_based_table_factory(&table);
-    // Connections leave a quarter of the descriptors alone.
-    let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    options.set_max_open_files((descriptors / 8).try_into().unwrap_or(i32::MAX));
-    options.set_max_file_opening_threads(1);
-    options.set_avoid_unnecessary_blocking_io(true);
-    options.set_log_level(LogLevel::Warn);
-    options.set_max_log_file_size(1 << 20);
-    options.set_keep_log_file_num(2);
-    options.set_stats_dump_period_sec(0);
-    options.set_stats_persist_period_sec(0);
-    options
 }
 
 fn content(found: Result<Option<impl AsRef<[u8]>>, rocksdb::Error>) -> io::Result<Option<Content>> {

@@ -9,7 +9,7 @@ use weir_types::sequence::StoreId;
 use crate::audit::{Audit, audit};
 use crate::damage::{cause_of, failure};
 use crate::draft::Draft;
-use crate::rocks::options;
+use crate::tuning::options;
 use crate::scan::Source;
 use crate::stand_in::{StandIn, numbered_files};
 use crate::survey::{batch_marks, identity, missing};

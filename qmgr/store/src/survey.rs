@@ -9,9 +9,9 @@ use weir_types::sequence::StoreId;
 
 use crate::damage::{cause_of, damaged, failure, unreadable};
 use crate::keys::{self, BATCH, OBJECT};
-use crate::rocks::options;
 use crate::scan::scan;
 use crate::stand_in::{StandIn, numbered_files};
+use crate::tuning::options;
 use crate::watermark::Watermark;
 use crate::{DATABASE, FORMAT_VERSION, manifest};
 
