@@ -133,6 +133,20 @@ fn changes_and_commands_are_told_without_their_secrets() {
 }
 
 #[test]
+fn inclint_refreshes_only_what_was_altered_within_it() {
+    // The second zone's clock is 12 hours ahead, so what was defined in the first seems that old.
+    let qmgr = site().with_variables(&[("TZ", "AAA6")]).qmgr("QM", "DEFINE NAMELIST(N.OLD)");
+    qmgr.stop();
+    qmgr.site.with_variables(&[("TZ", "BBB-6")]).run(&["weir", "start", "QM"]).ok();
+    qmgr.mqsc("DEFINE NAMELIST(N.NEW); ALTER QMGR CONFIGEV(ENABLED)");
+    reasons(&qmgr, "CONFIG.EVENT");
+    for (minutes, count) in [(700, 1), (740, 2), (0, 2)] {
+        qmgr.mqsc(&format!("REFRESH QMGR TYPE(CONFIGEV) OBJECT(NAMELIST) NAME(N.*) INCLINT({minutes})"));
+        assert_eq!(reasons(&qmgr, "CONFIG.EVENT"), vec![2370; count]);
+    }
+}
+
+#[test]
 fn e3_e4_channels_tell_of_their_starts_stops_and_traffic() {
     let (a, b) = pair();
     a.mqsc("ALTER QMGR CHLEV(ENABLED) STATCHL(LOW); START CHANNEL(A.B)");

@@ -208,3 +208,26 @@ fn a_command_that_is_still_waiting_does_not_spoil_a_stop() {
     });
     assert_contains(qmgr.site.run(&["dspmq"]).ok(), "Ended immediately");
 }
+
+#[test]
+fn a_suspension_from_a_cluster_is_shown_and_outlasts_a_restart() {
+    let (qmgr, _) = connected(
+        "DEFINE NAMELIST(BOTH) NAMES(NORTH, SOUTH); ALTER QMGR REPOS(NORTH)
+         DEFINE CHANNEL(TO.QM) CHLTYPE(CLUSRCVR) CLUSNL(BOTH) CONNAME('127.0.0.1(1)')",
+    );
+    let shown = |keyword| {
+        ["NORTH", "SOUTH"].map(|it| qmgr.shown(&format!("CLUSQMGR(*) CLUSTER({it})"), keyword).unwrap())
+    };
+    assert_eq!([shown("QMTYPE"), shown("SUSPEND")], [["REPOS", "NORMAL"], ["NO", "NO"]]);
+    assert_contains(qmgr.mqsc("SUSPEND QMGR CLUSNL(BOTH) MODE(QUIESCE)"), "AMQ8557I");
+    assert_contains(qmgr.mqsc("RESUME QMGR CLUSTER(NORTH)"), "AMQ8556I");
+    qmgr.kill();
+    qmgr.start();
+    assert_eq!(shown("SUSPEND"), ["NO", "YES"]);
+    qmgr.mqsc(&qmgr.site.run(&["dmpmqcfg", "-m", "QM", "-a"]).ok());
+    for (faulty, cause) in
+        [("", "needs CLUSTER"), ("CLUSTER(A) CLUSNL(BOTH)", "not both"), ("CLUSNL(NONE)", "no namelist")]
+    {
+        assert_contains(qmgr.try_mqsc(&format!("SUSPEND QMGR {faulty}")).out, cause);
+    }
+}

@@ -91,6 +91,7 @@ pub static FORMS: &[Form] = &[
     form(Reset, Class::Qmgr, 92, Nameless, &[ResetType]),
     form(Suspend, Class::Qmgr, 72, Nameless, &[Cluster, ClusterList, Mode]),
     form(Resume, Class::Qmgr, 71, Nameless, &[Cluster, ClusterList]),
+    display(Class::ClusQmgr, 70).narrowed_by(&[Attr::CLUSTER, Attr::CHANNEL]),
     form(Display, Class::QmStatus, 161, Nameless, &[All, Log, StatusType]),
     form(Define, Class::Queue, 11, Exact, &[Like, Replace, Force]),
     form(Alter, Class::Queue, 8, Exact, &[Force]),

@@ -36,6 +36,7 @@ pub enum Class {
     Security,
     Chinit,
     Cmdserv,
+    ClusQmgr,
 }
 
 impl Class {
@@ -76,6 +77,7 @@ impl Class {
             Self::Authrec => Attr::PROFILE,
             Self::Conn => Attr::CONN,
             Self::Entauth => Attr::OBJNAME,
+            Self::ClusQmgr => Attr::CLUSQMGR,
         }
     }
 
@@ -196,6 +198,7 @@ kinds! {
     Conn CONN: Conn, "";
     ConnHandle CONNHANDLE: Conn, "";
     Entauth ENTAUTH: Entauth, "";
+    ClusQmgr MEMBER: ClusQmgr, "";
 }
 
 impl Kind {

@@ -106,6 +106,8 @@ messages! {
     RuleSet: "AMQ8877I", 0, "Weir channel authentication record set.";
     AuthoritySet: "AMQ8862I", 0, "Weir authority record set.";
     AuthorityDeleted: "AMQ8863I", 0, "Weir authority record deleted.";
+    QmgrResumed: "AMQ8556I", 0, "RESUME QUEUE MANAGER accepted.";
+    QmgrSuspended: "AMQ8557I", 0, "SUSPEND QUEUE MANAGER accepted.";
     SecurityRefreshed: "AMQ8560I", 0, "Weir security cache refreshed.";
     ConnectionStopped: "AMQ8457I", 0, "Weir connection stopped.";
 
@@ -118,6 +120,7 @@ messages! {
     ListenerDetails: "AMQ8630I", 0, "Display listener information details.";
     ListenerStatusDetails: "AMQ8631I", 0, "Display listener status details.";
     ProcessDetails: "AMQ8407I", 0, "Display Process details.";
+    MemberDetails: "AMQ8441I", 0, "Display Cluster Queue Manager details.";
     NamelistDetails: "AMQ8550I", 0, "Display namelist details.";
     ServiceDetails: "AMQ8629I", 0, "Display service information details.";
     ServiceStatusDetails: "AMQ8632I", 0, "Display service status details.";
@@ -159,6 +162,7 @@ messages! {
     SyntaxError: "AMQ8405I", 3097, "Syntax error detected at or near end of command segment below:-";
     BadName: "AMQ8424E", 4008, "Error detected in a name keyword.";
     BadValue: "AMQ8425E", 4005, "Attribute value error.";
+    ClusterConflict: "WEIR0030E", 3088, "Cluster name conflict.";
     MissingParameter: "WEIR0006E", 3019, "A required parameter was not specified.";
     WrongParameter: "WEIR0007E", 3015, "Parameter is not valid for this command.";
     ChannelExists: "AMQ8150E", 4042, "Weir object already exists.";
@@ -238,6 +242,7 @@ impl MessageId {
             Class::QmStatus => return QmgrStatusDetails,
             Class::Conn => return ConnectionDetails,
             Class::Entauth => return EntityDetails,
+            Class::ClusQmgr => return MemberDetails,
         };
         match verb {
             Verb::Define => created,

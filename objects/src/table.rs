@@ -78,7 +78,7 @@ attributes! {
     CHAD [set(QMGR, 55, choice(ENABLED), "DISABLED")]
     CHADEV [set(QMGR, 56, choice(ENABLED), "DISABLED")]
     CHADEXIT [set(QMGR, 2026, Text(128), "")]
-    CHANNEL [live(CHANNELS | QHANDLE | CONN | CHSTATUS, 3501, Text(20))]
+    CHANNEL [live(CHANNELS | QHANDLE | CONN | CHSTATUS | MEMBER, 3501, Text(20))]
     CHCKCLNT [
         set(IDPWLDAP, 258, choice(PASSWORD_CHECK), "REQUIRED"),
         set(IDPWOS, 258, choice(PASSWORD_CHECK), "REQDADM"),
@@ -94,7 +94,11 @@ attributes! {
     CLASSGRP [set(IDPWLDAP, 2133, Text(128), "")]
     CLASSUSR [set(IDPWLDAP, 2128, Text(128), "")]
     CLUSNL [set(QALIAS | QLOCAL | QREMOTE | CLUSRCVR | CLUSSDR, 2030, Name, "")]
-    CLUSTER [set(QALIAS | QLOCAL | QREMOTE | CLUSRCVR | CLUSSDR | TOPIC, 2029, Name, "")]
+    CLUSQMGR [live(MEMBER, 2031, Name)]
+    CLUSTER [
+        set(QALIAS | QLOCAL | QREMOTE | CLUSRCVR | CLUSSDR | TOPIC, 2029, Name, ""),
+        live(MEMBER, 2029, Name),
+    ]
     CLCHNAME [set(LOCAL, 2124, Text(20), "")]
     CLIENTID [live(CONN, 3564, Text(256))]
     CLNTUSER [set(USERMAP, 3567, Text(1024), "")]
@@ -136,7 +140,7 @@ attributes! {
     CONNAME [
         set(SENDING | RQSTR | CLNTCONN, 3506, Text(264), ""),
         set(IDPWLDAP | CRLLDAP, 2053, Text(264), ""),
-        live(QHANDLE | CONN | CHSTATUS, 3506, Text(264)),
+        live(QHANDLE | CONN | CHSTATUS | MEMBER, 3506, Text(264)),
     ]
     CONNAUTH [set(QMGR, 2125, Name, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS")]
     CONNOPTS [live(CONN, 1108, COUNT)]
@@ -188,6 +192,7 @@ attributes! {
     DEFTYPE [
         fixed(QLOCAL, 7, choice(DEFINITION_TYPE), "PREDEFINED"),
         set(QMODEL, 7, choice(MODEL_TYPE), "TEMPDYN"),
+        fixed(MEMBER, 1084, choice(MEMBER_DEFINITION), "CLUSRCVR"),
     ]
     DEFXMITQ [set(QMGR, 2025, Name, "")]
     DESCR [
@@ -418,12 +423,13 @@ attributes! {
     QDPMAXEV [set(LOCAL, 42, choice(ENABLED), "ENABLED")]
     QMFSSZ [live(QMSTATUS, 1465, COUNT)]
     QMFSUSE [live(QMSTATUS, 1464, COUNT)]
-    QMID [live(QMGR, 2032, Text(48))]
+    QMID [live(QMGR | MEMBER, 2032, Text(48))]
     QMNAME [
         set(CLNTCONN, 2015, Text(48), ""),
         live(QMGR | QMSTATUS | PUBSUB, 2015, Name),
         set(QMGRMAP, 2017, Text(48), ""),
     ]
+    QMTYPE [live(MEMBER, 1085, choice(MEMBER_TYPE))]
     QMURID [live(QHANDLE, 7009, Hex(24)), live(CONN, 7009, Hex(24))]
     QSVCIEV [set(LOCAL, 46, choice(SERVICE_EVENTS), "NONE")]
     QSVCINT [set(LOCAL, 54, number(0, 999_999_999), "999999999")]
@@ -506,6 +512,7 @@ attributes! {
     STATQ [set(QMGR, 128, choice(ON_OFF_NONE), "OFF"), set(LOCAL, 128, choice(ON_OFF_QMGR), "QMGR")]
     STATUS [
         live(CHSTATUS, 1527, choice(CHANNEL_STATE)),
+        fixed(MEMBER, 1527, choice(CHANNEL_STATE), "INACTIVE"),
         live(LSSTATUS, 1599, choice(SERVICE_STATE)),
         live(SVSTATUS, 1260, choice(SERVICE_STATE)),
         live(QMSTATUS, 1149, choice(QMGR_STATE)),
@@ -540,6 +547,8 @@ attributes! {
     ]
     SUBUSER [set(SUB, 3156, Text(64), ""), live(SUBSCRIBERS, 3156, Text(64))]
     SUITEB [set(QMGR, 247, Choices(SUITE_B), "NONE")]
+    SUSPEND [live(MEMBER, 1087, choice(YES_NO))]
+    SUSPFROM [live(QMGR, 22900, Names)]
     SYNCPT [fixed(QMGR, 30, Flag, "YES")]
     TARGET [set(QALIAS, 2002, Name, "")]
     TARGTYPE [set(QALIAS, 193, choice(TARGET_TYPE), "QUEUE")]
@@ -604,7 +613,7 @@ attributes! {
     USERSRC [set(MAPS, 1638, choice(USER_SOURCE), "MAP")]
     USRFIELD [set(IDPWLDAP, 2129, Text(128), "")]
     VARUSER [set(SUB, 1277, choice(VARIABLE_USER), "ANY")]
-    VERSION [live(QMGR, 2120, Text(8))]
+    VERSION [live(QMGR | MEMBER, 2120, Text(8))]
     WARN [set(RULES, 1639, choice(YES_NO), "NO")]
     WILDCARD [set(TOPIC, 216, choice(WILDCARD), "PASSTHRU")]
     WSCHEMA [set(SUB, 1288, choice(WILDCARD_SCHEME), "TOPIC")]

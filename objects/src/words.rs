@@ -216,6 +216,8 @@ pub const CHANNEL_SUBSTATE: Words = &[
 ];
 pub const STOP_STATE: Words = &[("INACTIVE", 0), ("STOPPED", 6)];
 pub const STOP_MODE: Words = &[("FORCE", 0), ("QUIESCE", 1), ("TERMINATE", 2)];
+pub const MEMBER_DEFINITION: Words = &[("CLUSSDR", 1), ("CLUSSDRA", 2), ("CLUSRCVR", 3), ("CLUSSDRB", 4)];
+pub const MEMBER_TYPE: Words = &[("NORMAL", 0), ("REPOS", 1)];
 pub const RESOLUTION: Words = &[("COMMIT", 1), ("BACKOUT", 2)];
 pub const SECURITY_PROTOCOL: Words = &[("NONE", 0), ("TLSV12", 4), ("TLSV13", 8)];
 pub const SECURITY_TYPE: Words = &[("AUTHSERV", 1), ("SSL", 2), ("CONNAUTH", 4)];

@@ -147,3 +147,27 @@ fn a_waiting_get_is_interrupted_and_the_connection_goes_on() {
         assert!(body(&queue.get(waiting()).unwrap()) == long);
     }
 }
+
+#[test]
+fn runmqsc_edits_a_table_with_no_queue_manager_and_keeps_what_it_does_not_know() {
+    let (qmgr, elsewhere) = (served(OPEN), site());
+    let file = elsewhere.file("table.json");
+    let elsewhere = elsewhere.with_variables(&[("MQCCDTURL", file.to_str().unwrap())]);
+    let edit = |script: &str| elsewhere.run_with(&["runmqsc", "-n"], script);
+    let defined = edit(
+        "DEFINE CHANNEL(APP) CHLTYPE(CLNTCONN) CONNAME('127.0.0.1(1)') QMNAME(QM) DESCR(LOST)
+                        DEFINE CHANNEL(SPARE) CHLTYPE(CLNTCONN) LIKE(APP)",
+    );
+    assert_contains(defined.ok(), "DESCR: the table does not keep it");
+    let table = fs::read_to_string(&file).unwrap();
+    fs::write(&file, table.replacen("\"general\": {", "\"general\": {\"description\": \"theirs\",", 1))
+        .unwrap();
+
+    let altered = format!("ALTER CHANNEL(APP) CHLTYPE(CLNTCONN) CONNAME('{}') MAXMSGL(5000)", qmgr.address());
+    let shown = edit(&format!("{altered}\nDELETE CHANNEL(SPARE)\nDISPLAY CHANNEL(*) QMNAME")).ok();
+    assert_eq!((shown.matches("AMQ8414I").count(), shown.contains("QMNAME(QM)")), (1, true));
+    assert_contains(fs::read_to_string(&file).unwrap(), "theirs");
+    elsewhere.run(&["weir", "put", "QM", "Q", "hello"]).ok();
+    assert_eq!(qmgr.depth("Q"), 1);
+    assert_contains(edit("DEFINE QLOCAL(Q)").out, "only CLNTCONN");
+}

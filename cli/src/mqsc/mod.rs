@@ -5,6 +5,7 @@ mod check;
 mod indirect;
 mod plain;
 mod runmqsc;
+mod table_file;
 mod terminal;
 
 use std::fs::File;
@@ -23,6 +24,7 @@ pub use indirect::{Indirect, REPLY_MODEL};
 use plain::Style;
 pub use plain::json_value;
 pub use runmqsc::Runmqsc;
+use table_file::TableFile;
 
 use crate::admin::Admin;
 
@@ -126,15 +128,16 @@ impl Tally {
 struct Runner<R> {
     /// `None` only to check the syntax.
     admin: Option<Admin>,
-    /// Takes the place of `admin`.
+    /// Either takes the place of `admin`.
     indirect: Option<Indirect>,
+    table: Option<TableFile>,
     report: R,
     tally: Tally,
 }
 
 impl<R: Report> Runner<R> {
     fn new(admin: Option<Admin>, report: R) -> Self {
-        Self { admin, indirect: None, report, tally: Tally::default() }
+        Self { admin, indirect: None, table: None, report, tally: Tally::default() }
     }
 
     fn run_script(&mut self, input: impl Read) -> anyhow::Result<()> {
@@ -167,7 +170,9 @@ impl<R: Report> Runner<R> {
         let replies = replies.with_context(|| {
             format!("no reply came for the commands from line {}", first_line(statements))
         })?;
-        let mut replies = replies.iter().flatten();
+        let edited =
+            self.table.as_mut().map(|table| table.run(parsed.iter().flatten().flatten())).transpose()?;
+        let mut replies = replies.iter().chain(&edited).flatten();
         let mut out = io::BufWriter::new(io::stdout().lock());
         for (statement, parsed) in statements.iter().zip(&parsed) {
             let relaying = self.indirect.as_ref().filter(|_| matches!(parsed, Some(Ok(_))));

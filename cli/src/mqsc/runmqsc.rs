@@ -9,7 +9,7 @@ use weir_client::{MqError, Reason};
 use weir_mqsc::Statement;
 use weir_objects::MessageId;
 
-use super::{DID_NOT_RUN, Indirect, Outcome, Report, Runner, Tally};
+use super::{DID_NOT_RUN, Indirect, Outcome, Report, Runner, TableFile, Tally};
 use crate::admin::Admin;
 use crate::remote::IbmWay;
 
@@ -30,6 +30,12 @@ pub struct Runmqsc {
     /// The queue manager that sends them [default: the default one]
     #[arg(short = 'm', value_name = "QMGR", requires = "wait")]
     through: Option<String>,
+    /// Ignored: it marks the other queue manager as one on z/OS
+    #[arg(short = 'x', requires = "wait")]
+    _is_for_zos: bool,
+    /// Work on the client channel table that MQCHLLIB or MQCCDTURL names, with no queue manager
+    #[arg(short = 'n', conflicts_with_all = ["verify", "wait", "client", "user", "qmgr"])]
+    on_table: bool,
     #[command(flatten)]
     way: IbmWay,
     #[arg(default_value = "")]
@@ -40,8 +46,9 @@ impl Runmqsc {
     /// Returns the exit code.
     pub fn run(self) -> anyhow::Result<u8> {
         let (connector, mut out) = (&self.way.connector()?, io::stdout());
-        let admin =
-            (!self.verify && self.wait.is_none()).then(|| Admin::connect(connector, &self.qmgr)).transpose();
+        let admin = (!self.verify && !self.on_table && self.wait.is_none())
+            .then(|| Admin::connect(connector, &self.qmgr))
+            .transpose();
         let name = if let Ok(Some(admin)) = &admin { admin.qmgr().to_string() } else { self.qmgr.clone() };
         // Scripts drop this line by its first word, or by the word Copyright.
         writeln!(
@@ -49,10 +56,15 @@ impl Runmqsc {
             "5724-H72 report format, by Weir {}. Copyright the Weir authors.",
             env!("CARGO_PKG_VERSION")
         )?;
-        writeln!(out, "Starting MQSC for queue manager {name}.\n\n")?;
+        if self.on_table {
+            writeln!(out, "Starting local MQSC for the client channel table.\n\n")?;
+        } else {
+            writeln!(out, "Starting MQSC for queue manager {name}.\n\n")?;
+        }
         let mut runner = Runner::new(None, Listing { echoes: !self.quiet, number: 0 });
         let ran = super::open(self.file.as_deref()).and_then(|input| {
             runner.admin = admin?;
+            runner.table = self.on_table.then(|| TableFile::open(connector)).transpose()?;
             if let Some(seconds) = self.wait {
                 let connection = connector.to(self.through.as_deref().unwrap_or_default()).connect()?;
                 runner.indirect = Some(Indirect::open(

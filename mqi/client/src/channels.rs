@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
 use url::Url;
 use weir_types::{MqResult, Reason};
-use weir_wire::{ClientChannel, TABLE_FILE};
+use weir_wire::{ClientChannel, TABLE_FILE, Table};
 
 use crate::Connector;
 
@@ -34,9 +34,9 @@ pub(crate) fn candidates(connector: &Connector) -> MqResult<Vec<ClientChannel>> 
         ]);
     }
     let (path, group) = (table_path(connector)?, connector.qmgr.trim_start_matches('*'));
-    let mut channels = read_table(&path)
-        .map_err(|fault| Reason::CCDT_URL_ERROR.because(format!("{}: {fault}", path.display())))?;
-    channels.retain(|channel| channel.qmgr.trim_end() == group);
+    let table = read_table(&path)?;
+    let channels: Vec<_> =
+        table.channels().iter().filter(|channel| channel.qmgr.trim_end() == group).cloned().collect();
     if channels.is_empty() {
         return Err(Reason::Q_MGR_NAME_ERROR
             .because(format!("{} has no channel for queue manager {group:?}", path.display())));
@@ -48,7 +48,8 @@ pub(crate) fn candidates(connector: &Connector) -> MqResult<Vec<ClientChannel>> 
     Ok(drawn.into_iter().map(|(_, channel)| channel).collect())
 }
 
-fn table_path(connector: &Connector) -> MqResult<PathBuf> {
+/// Where the connector, MQCCDTURL or MQCHLLIB says that the channel table is.
+pub fn table_path(connector: &Connector) -> MqResult<PathBuf> {
     let path_of = |location: String| match Url::parse(&location) {
         Ok(url) => url.to_file_path().ok().filter(|_| url.scheme() == "file").ok_or_else(|| {
             Reason::CCDT_URL_ERROR.because(format!(
@@ -67,7 +68,11 @@ fn table_path(connector: &Connector) -> MqResult<PathBuf> {
     }
 }
 
-fn read_table(path: &PathBuf) -> Result<Vec<ClientChannel>, String> {
+pub fn read_table(path: &Path) -> MqResult<Table> {
+    read(path).map_err(|fault| Reason::CCDT_URL_ERROR.because(format!("{}: {fault}", path.display())))
+}
+
+fn read(path: &Path) -> Result<Table, String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| DecodeReaderBytes::new(file).take(TABLE_BYTES_MAX + 1).read_to_end(&mut bytes))
@@ -75,5 +80,5 @@ fn read_table(path: &PathBuf) -> Result<Vec<ClientChannel>, String> {
     if bytes.len() as u64 > TABLE_BYTES_MAX {
         return Err("a table has at most 16 MiB".into());
     }
-    weir_wire::read_table(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'))
+    String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').parse()
 }

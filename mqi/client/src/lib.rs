@@ -27,6 +27,7 @@ mod subscription;
 mod transport;
 mod unit_of_work;
 
+pub use channels::{read_table, table_path};
 pub use connection::Connection;
 pub use connector::{Binding, Connector};
 pub use object::Object;
@@ -36,4 +37,4 @@ pub use subscription::Subscription;
 pub use transport::Transport;
 pub use unit_of_work::UnitOfWork;
 pub use weir_types::*;
-pub use weir_wire::{ClientChannel, Home, Reconnect};
+pub use weir_wire::{ClientChannel, Home, Reconnect, Table};

@@ -1,5 +1,7 @@
 //! Client channel definition tables, in IBM MQ's JSON form.
 
+use std::fmt;
+
 use serde_json::{Value, json};
 
 use crate::{DEFAULT_PORT, addresses};
@@ -143,18 +145,83 @@ impl ClientChannel {
     }
 }
 
-pub fn read_table(text: &str) -> Result<Vec<ClientChannel>, String> {
-    let table: Value = serde_json::from_str(text)
-        .map_err(|error| format!("it is not JSON, the one form that Weir reads: {error}"))?;
-    let entries = table["channel"].as_array().ok_or("it has no list named \"channel\"")?;
-    let read = |(index, entry)| {
-        ClientChannel::from_json(entry).map_err(|fault| format!("in channel {}, {fault}", index + 1))
-    };
-    entries.iter().enumerate().map(read).collect()
+/// It keeps what it does not understand, so that a change loses nothing.
+pub struct Table {
+    json: Value,
+    channels: Vec<ClientChannel>,
 }
 
-pub fn write_table(channels: &[ClientChannel]) -> String {
-    format!("{:#}\n", json!({"channel": channels.iter().map(ClientChannel::to_json).collect::<Vec<_>>()}))
+impl std::str::FromStr for Table {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let json: Value = serde_json::from_str(text)
+            .map_err(|error| format!("it is not JSON, the one form that Weir reads: {error}"))?;
+        let entries = json["channel"].as_array().ok_or("it has no list named \"channel\"")?;
+        let read = |(index, entry)| {
+            ClientChannel::from_json(entry).map_err(|fault| format!("in channel {}, {fault}", index + 1))
+        };
+        Ok(Self { channels: entries.iter().enumerate().map(read).collect::<Result<_, _>>()?, json })
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{:#}", self.json)
+    }
+}
+
+impl Table {
+    pub fn new(channels: Vec<ClientChannel>) -> Self {
+        Self {
+            json: json!({"channel": channels.iter().map(ClientChannel::to_json).collect::<Vec<_>>()}),
+            channels,
+        }
+    }
+
+    pub fn channels(&self) -> &[ClientChannel] {
+        &self.channels
+    }
+
+    /// A table may give one name to several channels, and then no change can say which it means.
+    pub fn place_of(&self, name: &str) -> Result<Option<usize>, String> {
+        let mut places = (0..self.channels.len()).filter(|&place| self.channels[place].name == name);
+        match (places.next(), places.next()) {
+            (place, None) => Ok(place),
+            _ => Err(format!("The table has several channels named {name}: edit its JSON.")),
+        }
+    }
+
+    /// `None` removes it.
+    pub fn set(&mut self, name: &str, channel: Option<ClientChannel>) -> Result<(), String> {
+        let place = self.place_of(name)?;
+        let entries = self.json["channel"].as_array_mut().expect("it was read as a list");
+        match (place, channel) {
+            (Some(place), Some(channel)) => {
+                patch(&mut entries[place], &self.channels[place].to_json(), channel.to_json());
+                self.channels[place] = channel;
+            }
+            (Some(place), None) => drop((entries.remove(place), self.channels.remove(place))),
+            (None, channel) => {
+                entries.extend(channel.iter().map(ClientChannel::to_json));
+                self.channels.extend(channel);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Changes only what differs between `before` and `after`.
+fn patch(entry: &mut Value, before: &Value, after: Value) {
+    match (entry, after) {
+        (Value::Object(entry), Value::Object(after)) => {
+            entry.retain(|key, _| before.get(key).is_none() || after.contains_key(key));
+            for (key, value) in after.into_iter().filter(|(key, value)| before[key] != *value) {
+                patch(entry.entry(&key).or_insert(Value::Null), &before[&key], value);
+            }
+        }
+        (entry, after) => *entry = after,
+    }
 }
 
 impl std::str::FromStr for ClientChannel {

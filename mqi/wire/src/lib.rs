@@ -9,7 +9,7 @@ mod poller;
 mod protocol;
 
 pub use address::{Address, DEFAULT_PORT, addresses, local_address};
-pub use channel_table::{ClientChannel, Reconnect, TABLE_FILE, read_table, write_table};
+pub use channel_table::{ClientChannel, Reconnect, TABLE_FILE, Table};
 pub use codec::{Codec, FRAME_BYTES_MAX, FrameError, Greeting, from_bytes, from_untrusted_bytes, to_bytes};
 pub use home::{Home, SocketPath};
 pub use poller::Poller;

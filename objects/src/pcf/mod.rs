@@ -59,6 +59,7 @@ const DIALECTS: &[Dialect] = &[
     dialect(Class::Security, 0, NONE, NONE),
     dialect(Class::Chinit, 0, NONE, NONE),
     dialect(Class::Cmdserv, 0, NONE, NONE),
+    dialect(Class::ClusQmgr, 1093, NONE, NONE),
 ];
 
 impl Dialect {

@@ -7,7 +7,7 @@ use weir_objects::{
     name_matches,
 };
 
-use crate::{Host, Surroundings, authority, authority_records, change, channel_rules};
+use crate::{Host, Surroundings, authority, authority_records, change, channel_rules, membership};
 
 /// The engine's lock is let go after this many objects, so that a long list holds up no message.
 const OBJECTS_PER_LOCK: usize = 200;
@@ -83,6 +83,7 @@ pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Resul
             |engine, object| engine.subscription_status(object),
             keep,
         ),
+        Class::ClusQmgr => keep(host.engine(|engine| membership::memberships(engine))),
         Class::Pubsub => keep(vec![host.engine(|engine| engine.pubsub_status())]),
         Class::Sub if command.word(Parameter::DisplayType).is_some_and(|word| word == "DEFINED") => {
             each_chunk(host, Class::Sub, &command.name, |_, object| Some(object.clone()), keep);
@@ -111,7 +112,7 @@ pub(crate) fn run(host: &impl Host, command: &Command, origin: &Origin) -> Resul
         };
         each_chunk(host, Class::Queue, &command.name, blank, named);
     }
-    if records.is_empty() { Err(nothing_found(command)) } else { Ok(Reply { notices: Vec::new(), records }) }
+    found(records, command)
 }
 
 /// The displays that are answers to a question, not lists.
@@ -124,8 +125,8 @@ fn work_out(host: &impl Host, command: &Command) -> Result<Option<Reply>, Notice
         _ => return Ok(None),
     };
     let plain = Command { settings: Vec::new(), ..command.clone() };
-    let found = |object| Reply { notices: Vec::new(), records: vec![record(&object, &plain)] };
-    Ok(Some(answer.map_or(MessageId::RunsAsChannel.into(), found)))
+    let reply = |object| Reply { notices: Vec::new(), records: vec![record(&object, &plain)] };
+    Ok(Some(answer.map_or(MessageId::RunsAsChannel.into(), reply)))
 }
 
 fn entities_to_show(engine: &Engine, command: &Command) -> Vec<Entity> {
@@ -165,6 +166,19 @@ pub(crate) fn each_chunk(
             return;
         }
     }
+}
+
+/// Among these, which are no queue manager's.
+pub(crate) fn among(objects: impl Iterator<Item = Object>, command: &Command) -> Result<Reply, Notice> {
+    let is_kept = |object: &Object| {
+        is_selected(object, command, &[])
+            && command.filter.as_ref().is_none_or(|filter| filter.passes(object))
+    };
+    found(objects.filter(is_kept).map(|object| record(&object, command)).collect(), command)
+}
+
+fn found(records: Vec<Record>, command: &Command) -> Result<Reply, Notice> {
+    if records.is_empty() { Err(nothing_found(command)) } else { Ok(Reply { notices: Vec::new(), records }) }
 }
 
 fn is_selected(object: &Object, command: &Command, entities: &[Entity]) -> bool {
@@ -237,6 +251,7 @@ fn always_shown(kind: Kind) -> &'static [Attr] {
         Kind::Topic => &[TYPE],
         Kind::Sub | Kind::SbStatus | Kind::TpSub => &[SUBID],
         Kind::TpPub => &[ACTCONN],
+        Kind::ClusQmgr => &[CHANNEL, CLUSTER],
         _ if kind.class() == Class::Chlauth => &[USERSRC],
         _ => &[],
     }

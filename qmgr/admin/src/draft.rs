@@ -6,7 +6,7 @@ use std::sync::Arc;
 use weir_objects::{Attr, Class, Command, Key, Kind, MessageId, Notice, Object, Verb};
 
 use crate::change::{self, Catalog, Change};
-use crate::system;
+use crate::{membership, system};
 
 #[derive(Default)]
 pub(crate) struct Draft {
@@ -114,7 +114,7 @@ impl Rehearsal {
                 refusal.or_else(|| unreachable_address(command))
             }
             Verb::Start => self.0.find(&Key::new(command.class, &command.name))?.unable_to_start(),
-            Verb::Suspend | Verb::Resume => Some(MessageId::Unsupported.with("Weir has no clusters.")),
+            Verb::Suspend | Verb::Resume => membership::named_by(command).err(),
             _ => None,
         }
     }

@@ -7,9 +7,11 @@ mod authority;
 mod authority_records;
 mod change;
 mod channel_rules;
+mod client_table;
 mod command_server;
 mod display;
 mod draft;
+mod membership;
 mod system;
 mod topics;
 mod triggers;
@@ -27,6 +29,7 @@ use weir_types::{Name, Reason};
 
 pub use access::{AccessQuestion, Proof, arrival, policy};
 pub use apply::Apply;
+pub use client_table::{ClientTable, client_channel};
 
 pub use command_server::answer_request;
 pub use draft::Rehearsal;
@@ -191,7 +194,7 @@ fn dispatch(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<Repl
         }
         (Verb::Refresh, Class::Qmgr) => refresh_qmgr(host, command, issuer),
         (Verb::Suspend | Verb::Resume, _) => {
-            Err(MessageId::Unsupported.with("This queue manager is in no cluster."))
+            host.engine(|engine| membership::suspend_or_resume(engine, command))
         }
         (_, Class::Conn | Class::Chinit | Class::Cmdserv | Class::Security) => {
             host.control(command, &Object::new(Kind::Conn, &command.name)).map(Reply::from)
@@ -222,11 +225,17 @@ fn refresh_qmgr(host: &impl Host, command: &Command, issuer: &Issuer) -> Result<
     if kind == "CONFIGEV" {
         let wanted = command.word(Parameter::RefreshedType).filter(|word| word != "ALL");
         let pattern = command.word(Parameter::RefreshedName).unwrap_or_default();
+        let minutes = command
+            .word(Parameter::RefreshedSince)
+            .and_then(|word| word.parse().ok())
+            .filter(|&minutes| minutes > 0);
         for &class in
             Class::STORED.iter().filter(|class| wanted.as_ref().is_none_or(|word| *word == class.to_string()))
         {
             let describe = |engine: &mut Engine, object: &Object| {
-                engine.raise_configuration(Reason::CONFIG_REFRESH_OBJECT, &[object], issuer);
+                if minutes.is_none_or(|minutes| engine.is_altered_within(object, minutes)) {
+                    engine.raise_configuration(Reason::CONFIG_REFRESH_OBJECT, &[object], issuer);
+                }
                 None
             };
             display::each_chunk(host, class, &pattern, describe, drop);

@@ -1,6 +1,6 @@
 //! The engine's live figures, as objects that DISPLAY can show.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use weir_objects::{Attr, Average, Kind, Object, Value};
 use weir_types::{Handle, Name, OpenOptions, application_type};
 
@@ -150,6 +150,12 @@ impl Engine {
     /// Messages discarded since the start, for whatever reason.
     pub fn discards(&self) -> u64 {
         self.discards
+    }
+
+    pub fn is_altered_within(&self, object: &Object, minutes: u32) -> bool {
+        let since =
+            self.clock.local(self.clock.now.wall.checked_sub(SignedDuration::from_mins(minutes.into())).ok());
+        [Attr::ALTDATE, Attr::ALTTIME].map(|attr| object.shown(attr).concat()) >= since
     }
 
     /// Sets a pair of date and time attributes, in local time. No moment gives blanks.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use weir_objects::{Attr, Class, Kind, Object};
-use weir_wire::{ClientChannel, Reconnect, TABLE_FILE};
+use weir_wire::{TABLE_FILE, Table};
 
 use crate::Server;
 
@@ -24,30 +24,11 @@ impl ChannelTable {
         if written.as_ref().map_or(channels.is_empty() && !path.exists(), |written| *written == channels) {
             return;
         }
-        let table =
-            weir_wire::write_table(&channels.iter().map(|channel| entry(channel)).collect::<Vec<_>>());
+        let table = Table::new(channels.iter().map(|channel| weir_admin::client_channel(channel)).collect())
+            .to_string();
         match weir_tls::files::write_unsealed(&path, table.as_bytes()) {
             Ok(()) => *written = Some(channels),
             Err(error) => tracing::error!("The client channel table cannot be written: {error}."),
         }
-    }
-}
-
-fn entry(channel: &Object) -> ClientChannel {
-    let number = |attr| channel.number(attr) as u32;
-    ClientChannel {
-        qmgr: channel.text(Attr::QMNAME).into(),
-        cipher: channel.text(Attr::SSLCIPH).into(),
-        peer_name: channel.text(Attr::SSLPEER).into(),
-        certificate_label: channel.text(Attr::CERTLABL).into(),
-        heartbeat_seconds: number(Attr::HBINT),
-        message_bytes_max: number(Attr::MAXMSGL),
-        weight: number(Attr::CLNTWGHT),
-        reconnect: [Reconnect::No, Reconnect::Yes, Reconnect::Qmgr, Reconnect::Disabled]
-            [number(Attr::DEFRECON) as usize],
-        has_exits: [Attr::SCYEXIT, Attr::SENDEXIT, Attr::RCVEXIT]
-            .iter()
-            .any(|&attr| !channel.is_default(attr)),
-        ..ClientChannel::new(channel.name(), channel.text(Attr::CONNAME))
     }
 }
