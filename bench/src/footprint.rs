@@ -25,12 +25,12 @@ pub const ALL: [(&str, Case); 6] = [
 ];
 
 const MIB: f64 = (1 << 20) as f64;
-const DEPTH: u64 = 2_000_000;
+const DEPTH: u64 = 5_000_000;
 /// Enough to fill every cache.
 const SHALLOW_DEPTH: u64 = 500_000;
 const WIDTH: usize = 10_000;
 const ENDURANCE: Duration = Duration::from_secs(600);
-const SETTLING_TIME: Duration = Duration::from_secs(2);
+const SETTLING_TIME: Duration = Duration::from_secs(10);
 
 fn resident_mib(qmgr: &Qmgr) -> f64 {
     qmgr.memory_kib("VmRSS") as f64 / 1024.0

@@ -9,10 +9,10 @@ use weir_types::sequence::StoreId;
 use crate::audit::{Audit, audit};
 use crate::damage::{cause_of, failure};
 use crate::draft::Draft;
-use crate::tuning::options;
 use crate::scan::Source;
 use crate::stand_in::{StandIn, numbered_files};
 use crate::survey::{batch_marks, identity, missing};
+use crate::tuning::options;
 use crate::watermark::Watermark;
 use crate::{DATABASE, manifest};
 

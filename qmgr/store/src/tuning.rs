@@ -30,6 +30,8 @@ pub fn options() -> Options {
     table.set_block_cache(&Cache::new_lru_cache(16 << 20));
     table.set_bloom_filter(10.0, false);
     options.set_block_based_table_factory(&table);
+    // Whatever is asked for is there, so the last level needs no filter.
+    options.set_optimize_filters_for_hits(true);
     // Connections leave a quarter of the descriptors alone.
     let descriptors = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
     options.set_max_open_files((descriptors / 8).try_into().unwrap_or(i32::MAX));
@@ -40,8 +42,5 @@ pub fn options() -> Options {
     options.set_keep_log_file_num(2);
     options.set_stats_dump_period_sec(0);
     options.set_stats_persist_period_sec(0);
-    if let Ok(x) = std::env::var("X_OPT") {
-        return options.get_options_from_string(x).unwrap();
-    }
     options
 }
