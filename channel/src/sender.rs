@@ -263,7 +263,7 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
             frames.push(Frame::Message { parcel, ends_batch });
         }
         let synced = self.session.prepare(self.channel, &committed, &lengths_in_doubt);
-        outbox.send_after((!lengths_in_doubt.is_empty()).then_some(synced), frames);
+        outbox.send_after(synced, frames);
         self.status.lock().last_message = Some(Timestamp::now());
     }
 

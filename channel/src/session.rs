@@ -62,7 +62,8 @@ pub trait ChannelSession: Session {
     /// Removes the first `delivered` messages in doubt, and returns the rest to their queue.
     fn settle(&mut self, channel: Name, delivered: u64, next: SenderState);
     /// Puts the unit's gets in doubt as batches of these lengths, apart from those at the `committed` indexes.
-    fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Synced;
+    /// Gives a sync to wait for unless nothing stored has changed. NPMCLASS(HIGH) may have stored a fast message.
+    fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Option<Synced>;
     /// Removes the first `count` messages in doubt.
     fn confirm(&mut self, channel: Name, count: u64);
 

@@ -151,7 +151,8 @@ impl<'a> Application<'a> {
         let target = Target::selection(queue, selector);
         let handle = self.session.open(target, OpenOptions::INPUT_AS_Q_DEF).await?.handle;
         let lets_go = [TRIGGERED, SCRATCH].contains(&queue) || !selector.is_empty();
-        let wait = if lets_go { dice.millis(4 * world.plan.pace) } else { Duration::MAX };
+        let patience = if world.calm.is_cancelled() { 1000 } else { 4 * world.plan.pace };
+        let wait = if lets_go { dice.millis(patience) } else { Duration::MAX };
         loop {
             let unit = self.begin();
             self.get(&unit, (handle, queue), wait.max(Duration::from_millis(1))).await?;
@@ -180,6 +181,8 @@ impl<'a> Application<'a> {
     async fn end(&mut self, unit: Unit<'_>) {
         let world = self.world;
         if unit.in_syncpoint && world.strikes(world.plan.backout_odds) {
+            // A backout first waits for any sync that a put began. The ledger must not run ahead of it.
+            self.session.call(Call::Flush).await.expect("no put outside syncpoint is asynchronous");
             world.note(Event::Backout, unit.id, format_args!(""));
             drop(unit);
             return self.session.backout().await.expect("a backout cannot fail");

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::pin::pin;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -51,7 +52,7 @@ fn check_against_browse(qmgr: &Qmgr, queue: Name) {
 
 /// The triggered queue at one moment.
 struct TriggerView {
-    queue: std::sync::Arc<Object>,
+    queue: Arc<Object>,
     depth: i64,
     /// The messages of at least TRIGMPRI.
     counted: RangeInclusive<i64>,

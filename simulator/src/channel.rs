@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Duration;
 
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -33,7 +34,7 @@ pub async fn keep_sending(site: Site) {
         let (stop, kill) = (&site.node().channel.stop_sender, &site.node().channel.kill_sender);
         let (stop, kill) = (stop.borrow().clone(), kill.borrow().clone());
         judge(world, kill.run_until_cancelled(send(&site, &stop)).await.unwrap_or(Ok(())));
-        sleep(world.dice.millis(world.plan.pace.min(50)) + std::time::Duration::from_millis(1)).await;
+        sleep(world.dice.millis(world.plan.pace.min(50)) + Duration::from_millis(1)).await;
         if world.strikes(world.plan.command_odds * 2) {
             resolve(&site);
         }

@@ -1,6 +1,7 @@
 //! What befalls a queue manager's computer in the storm.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use tokio::time::sleep;
 use weir_engine::Room;
@@ -34,8 +35,7 @@ pub async fn trouble(world: Rc<World>, index: usize) {
             fill_disk(&site).await;
         }
         if world.strikes(plan.crash_odds) {
-            world.note(Event::Crash, index, format_args!(""));
-            drop(world.take_down(index));
+            crash(&world, index);
             restart(&world, index).await;
         } else if world.strikes(plan.stop_odds) {
             stop(&world, index).await;
@@ -63,8 +63,21 @@ pub async fn stop(world: &World, index: usize) {
     qmgr.until_all_is_synced().await;
 }
 
+fn crash(world: &World, index: usize) {
+    world.note(Event::Crash, index, format_args!(""));
+    drop(world.take_down(index));
+}
+
+/// It may crash again while it is settling its doubt and working off what it kept.
 async fn restart(world: &Rc<World>, index: usize) {
-    world.ledger.borrow_mut().excuse(Excuse::Restart);
-    sleep(world.dice.millis(world.plan.pace) + std::time::Duration::from_millis(1)).await;
-    audit::inspect(&world.start(index));
+    loop {
+        world.ledger.borrow_mut().excuse(Excuse::Restart);
+        sleep(world.dice.millis(world.plan.pace) + Duration::from_millis(1)).await;
+        audit::inspect(&world.start(index));
+        if !world.strikes(world.plan.crash_odds / 3) {
+            return;
+        }
+        sleep(world.dice.millis(40)).await;
+        crash(world, index);
+    }
 }

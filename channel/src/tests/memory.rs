@@ -184,10 +184,10 @@ impl ChannelSession for Connection {
         });
     }
 
-    fn prepare(&mut self, _: Name, committed: &[usize], _: &[u32]) -> Synced {
+    fn prepare(&mut self, _: Name, committed: &[usize], batches: &[u32]) -> Option<Synced> {
         let kept = self.gets.drain(..).enumerate().filter(|(index, _)| !committed.contains(index));
         self.qmgr.change(|store| store.in_doubt.extend(kept.map(|(_, message)| message)));
-        self.synced()
+        (!batches.is_empty()).then(|| self.synced())
     }
 
     fn confirm(&mut self, _: Name, count: u64) {

@@ -130,8 +130,13 @@ impl<M: Machine> ChannelSession for LocalSession<M> {
         self.hub.with(|engine| engine.settle(channel, delivered, Some(next)));
     }
 
-    fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Synced {
-        self.then_synced(|engine| engine.prepare(self.id, channel, committed, batches)).1
+    fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Option<Synced> {
+        let (has_written, synced) = self.then_synced(|engine| {
+            let before = engine.change_count();
+            engine.prepare(self.id, channel, committed, batches);
+            !batches.is_empty() || engine.change_count() != before
+        });
+        has_written.then_some(synced)
     }
 
     fn confirm(&mut self, channel: Name, count: u64) {
