@@ -245,6 +245,10 @@ fn frames() {
     ]
     .concat();
     refused(&[&greeting, &framed(&many)], "over 1048576 bytes besides its texts and data");
+    let commands = to_bytes(&Request::<Call>::Commands(vec![Default::default(); 1001]));
+    refused(&[&greeting, &framed(&commands)], "over 1000 commands");
+    let replies = qmgr.connector().session().unwrap().administer(vec![Default::default(); 1001]);
+    assert_eq!(replies.unwrap().len(), 1001);
     let inquiry = |count| to_bytes(&Request::Call(Call::Inquire(Handle(1), vec![0; count])));
     let read = |count| weir_wire::from_untrusted_bytes::<Request>(&inquiry(count)).is_ok();
     assert_eq!([(1 << 20) - 6, (1 << 20) - 5].map(read), [true, false]);
@@ -257,6 +261,24 @@ fn frames() {
         stream.read_exact(&mut [0; 4]).unwrap();
     }
     put_all(&connection, "Q", &["still served"]);
+}
+
+#[test]
+fn logs() {
+    let (qmgr, connection) = capped(
+        "ALTER QMGR TRIGMON(ENABLED); DEF PROCESS(P) APPLICID('printf %04097d 0; :')
+         DEF QL(Q) TRIGGER TRIGTYPE(DEPTH) INITQ(SYSTEM.DEFAULT.INITIATION.QUEUE) PROCESS(P)",
+    );
+    put_all(&connection, "Q", &["start"]);
+    let programs_log = || fs::read_to_string(qmgr.folder().join("errors/TRIGGERS.LOG")).unwrap_or_default();
+    wait_until("the line is logged in two parts", || {
+        [4096, 1].iter().all(|&length| programs_log().contains(&format!(": {}\n", "0".repeat(length))))
+    });
+    wait_until("refusals are counted", || {
+        (0..51).for_each(|_| assert_eq!(reason(connection.open("MISSING", INPUT)), 2085));
+        qmgr.log().contains("more refusals were not logged")
+    });
+    assert_eq!(qmgr.log().split("more refusals").next().unwrap().matches(" WARN ").count(), 50 + 1);
 }
 
 #[test]

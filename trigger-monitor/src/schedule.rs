@@ -113,6 +113,12 @@ impl<J> Schedule<J> {
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_queues_10_001st_waiting_job_is_given_back() {
+        let (mut schedule, now) = (Schedule::new(), Instant::now());
+        assert_eq!((1..).find_map(|job| schedule.add(Name::literal("Q"), job, now)), Some(10_001));
+    }
+
     const A: Name = Name::literal("A");
     const B: Name = Name::literal("B");
 

@@ -1,10 +1,10 @@
 //! The two ends joined in memory. The clock is paused, so every time here is exact and costs nothing.
 
+mod limits;
 mod memory;
 
 use std::time::Duration;
 
-use futures_util::SinkExt;
 use tokio::sync::watch;
 use tokio::time::{Instant, advance, sleep};
 use tokio_util::sync::CancellationToken;
@@ -14,8 +14,6 @@ use weir_types::sequence::{Progress, hops_field};
 use weir_types::{Message, Name, Reason, format};
 
 use crate::compression::Compression;
-use crate::frame::Frame;
-use crate::parcel::Parcel;
 use crate::terms::Terms;
 use crate::*;
 use memory::Qmgr;
@@ -338,57 +336,5 @@ async fn each_compression_saves_bytes_and_changes_nothing() {
         assert_idle_end(pair.run().await);
         assert!(pair.arrived().into_iter().map(|got| got.body).eq(bodies));
         assert!(pair.sender.status.lock().bytes_sent < 10_000, "{name}");
-    }
-}
-
-#[tokio::test]
-async fn data_expands_to_no_more_than_it_claims_or_the_channel_allows() {
-    for compression in [Compression::ZlibFast, Compression::Lz4Fast] {
-        let terms = Terms { compression, message_bytes_max: 1000, ..Terms::default() };
-        for (length, claim, passes) in
-            [(1000, 1000, true), (1001, 1001, false), (99_999, 1000, false), (500, 501, false)]
-        {
-            let message = Message::new(compression.compress(&vec![0; length]).unwrap());
-            let addressed = Addressed { queue: Name::BLANK, qmgr: Name::BLANK, message };
-            let mut parcel = Parcel {
-                addressed,
-                passage: Default::default(),
-                is_fast: false,
-                expanded_length: Some(claim),
-            };
-            assert_eq!(parcel.expand(&terms).await.is_ok(), passes, "{compression:?} {length} {claim}");
-        }
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_partner_that_asks_and_never_reads_is_cut_off() {
-    let (pair, (near, far)) = (pair(&[], &[]), tokio::io::duplex(1 << 10));
-    let asking = async {
-        let hello = frame::Hello::new(&pair.sender.qmgr.connect(), &pair.sender.definition, Wish::Send);
-        let Agreed { welcome, mut writer, .. } = hello.call(near).await?;
-        writer.send(&Frame::Begin(Progress { epoch: welcome.epoch, ..welcome.committed })).await?;
-        for _ in 0..40_000 {
-            writer.send(&Frame::Echo(Default::default())).await?;
-        }
-        Ok::<_, ChannelError>(())
-    };
-    let End { qmgr, definition, status, stop } = &pair.receiver;
-    let serving =
-        async { Caller::hear(far).await?.serve(&mut qmgr.connect(), definition, status, stop).await };
-    let (_, served) = tokio::join!(asking, serving);
-    assert_eq!(
-        served.unwrap_err().to_string(),
-        "the partner broke the protocol: it does not read its answers"
-    );
-}
-
-#[test]
-fn a_claimed_length_alone_takes_no_memory() {
-    for compression in [Compression::ZlibHigh, Compression::Lz4Fast] {
-        let [short, densest] = [1000, 4 << 20].map(|length| compression.compress(&vec![0; length]).unwrap());
-        let used = allocation_counter::measure(|| assert_eq!(compression.expand(&short, 100 << 20), None));
-        assert!(used.bytes_max < 1 << 20, "{compression:?}: {used:?}");
-        assert!(compression.expand(&densest, 4 << 20).is_some());
     }
 }

@@ -61,7 +61,8 @@ impl ClientSession {
 
     /// Runs encoded administration commands in order, and returns the encoded parts of each reply.
     pub fn administer(&mut self, commands: Vec<Bytes>) -> MqResult<Vec<Vec<Bytes>>> {
-        self.link.administer(commands)
+        let replies = commands.chunks(weir_wire::COMMANDS_MAX).map(|some| self.link.administer(some.into()));
+        replies.collect::<MqResult<Vec<_>>>().map(|replies| replies.concat())
     }
 
     /// For the answer to a get whose caller has gone.

@@ -8,6 +8,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_util::codec::{Decoder, Encoder};
 
+use crate::COMMANDS_MAX;
+
 /// Room for the longest message, its headers, and the smaller messages of a batch before it.
 pub const FRAME_BYTES_MAX: usize = weir_types::MESSAGE_BYTES_MAX + (8 << 20);
 /// Of a value's bytes that are not text or data. Each may take 32 bytes of memory, as an item of a list.
@@ -24,6 +26,8 @@ pub enum FrameError {
     TooLong { length: usize, limit: usize },
     #[error("a frame has over {STRUCTURE_BYTES_MAX} bytes besides its texts and data")]
     TooManyFields,
+    #[error("a request has over {COMMANDS_MAX} commands")]
+    TooManyCommands,
     #[error("a frame is malformed: {0}")]
     Malformed(#[from] postcard::Error),
     #[error("the peer speaks version {theirs} of the protocol, and this end speaks version {ours}")]

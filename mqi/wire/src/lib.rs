@@ -14,6 +14,6 @@ pub use codec::{Codec, FRAME_BYTES_MAX, FrameError, Greeting, from_bytes, from_u
 pub use home::{Home, SocketPath};
 pub use poller::Poller;
 pub use protocol::{
-    CLEAR_PREAMBLE, ClientHello, Connect, Credentials, Request, Response, VERSION, Welcome, agreed_heartbeat,
-    silence_max,
+    CLEAR_PREAMBLE, COMMANDS_MAX, ClientHello, Connect, Credentials, Request, Response, VERSION, Welcome,
+    agreed_heartbeat, silence_max,
 };

@@ -9,6 +9,8 @@ use weir_types::sequence::StoreId;
 use weir_types::{Answer, Call, MqResult, Name};
 
 pub const VERSION: u32 = 1;
+/// In one request, whose replies are all held until its sync.
+pub const COMMANDS_MAX: usize = 1000;
 /// Starts a TCP connection that does not start with TLS.
 pub const CLEAR_PREAMBLE: &[u8; 4] = b"WEIR";
 

@@ -111,9 +111,8 @@ pub async fn serve(
         }
     };
     server.applications.lock().remove(&id);
-    if let Ok(Err(
-        error @ (FrameError::TooLong { .. } | FrameError::TooManyFields | FrameError::Malformed(_)),
-    )) = ended
+    if let Ok(Err(error)) = ended
+        && !matches!(error, FrameError::Io(_))
     {
         log::refusal(format_args!("An application was disconnected, and its work backed out: {error}."));
     }
@@ -186,6 +185,9 @@ impl<S: Stream> Connection<S> {
     }
 
     async fn administer(&mut self, encoded: Vec<Bytes>) -> Result<(), FrameError> {
+        if encoded.len() > weir_wire::COMMANDS_MAX {
+            return Err(FrameError::TooManyCommands);
+        }
         let running = commands::run_encoded(&self.server, encoded, self.origin.clone());
         for response in self.peer.attend(pin!(running), None::<fn()>).await? {
             self.peer.frames.feed(&response).await?;
