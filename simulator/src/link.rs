@@ -40,7 +40,7 @@ async fn carry(
             let _ = to.write_all(&buffer[..dice.number(0..=length as u64) as usize]).await;
             // One end may not hear of it for a long time.
             drop(if dice.one_in(2) { from } else { to });
-            return sleep(dice.any_time()).await;
+            return world.calm.run_until_cancelled(sleep(dice.any_time())).await.unwrap_or_default();
         }
         if to.write_all(&buffer[..length]).await.is_err() {
             return;

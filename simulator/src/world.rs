@@ -16,7 +16,7 @@ use crate::trace::Trace;
 use crate::{Computer, Event, Qmgr, Summary, application, audit, channel, faults, operator};
 
 /// In paces.
-const STORM_LENGTH: u64 = 20;
+const STORM_LENGTH: u64 = 15;
 
 pub struct World {
     pub dice: Dice,

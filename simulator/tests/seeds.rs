@@ -10,8 +10,8 @@ fn simulate(arguments: &[&str]) -> String {
 
 #[test]
 fn fixed_seeds_pass_and_meet_every_kind_of_event() {
-    let summary = simulate(&["--seed", "0", "--count", "100"]);
-    assert!(summary.starts_with("100 seeds passed"), "{summary}");
+    let summary = simulate(&["--seed", "0", "--count", "200"]);
+    assert!(summary.starts_with("200 seeds passed"), "{summary}");
     assert!(!summary.lines().any(|line| line.trim_start().starts_with("0 ")), "{summary}");
 }
 
