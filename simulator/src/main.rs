@@ -11,13 +11,9 @@ struct Arguments {
     /// The first seed [default: a random one]
     #[arg(long)]
     seed: Option<u64>,
-    /// Stop after this many seeds
-    #[arg(
-        long,
-        default_value_t = 1,
-        default_value_if("seconds", clap::builder::ArgPredicate::IsPresent, "18446744073709551615")
-    )]
-    count: u64,
+    /// Stop after this many seeds [default: 1, unless --seconds is given]
+    #[arg(long)]
+    count: Option<u64>,
     /// Stop after this long
     #[arg(long)]
     seconds: Option<u64>,
@@ -40,6 +36,7 @@ fn main() {
         );
         std::process::exit(1);
     }));
+    let count = count.unwrap_or(if seconds.is_some() { u64::MAX } else { 1 });
     let first = seed.unwrap_or_else(|| rand::random::<u32>().into());
     let (start, limit) = (Instant::now(), seconds.map_or(Duration::MAX, Duration::from_secs));
     let (mut total, mut done) = (Summary::default(), 0);
