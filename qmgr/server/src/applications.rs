@@ -1,22 +1,22 @@
 //! An application's connection, once it has been admitted: its calls and its commands.
 
-use std::io;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
+use std::{io, iter};
 
 use bytes::{Bytes, BytesMut};
 use futures_util::future::OptionFuture;
 use futures_util::{SinkExt, StreamExt};
 use jiff::Timestamp;
-use tokio::task::AbortHandle;
 use tokio::task::coop::consume_budget;
+use tokio::task::{AbortHandle, yield_now};
 use tokio::time::sleep;
-use tokio_util::codec::Framed;
+use tokio_util::codec::{Decoder, Framed};
 use weir_engine::{Caller, ConnectionId, Origin};
 use weir_objects::{Attr, MessageId, Notice};
 use weir_security::admission::Password;
-use weir_types::{Answer, Call, GetOptions, GetRequest, MqResult, Reason, Session, Text};
+use weir_types::{Answer, Call, GetOptions, GetRequest, MqError, MqResult, Reason, Session, Text};
 use weir_wire::{Codec, FrameError, Request, Response, Welcome};
 
 use crate::admitting::{Applicant, Stream};
@@ -24,6 +24,7 @@ use crate::channels::Instance;
 use crate::session::LocalSession;
 use crate::{Server, commands, log};
 
+const PUTS_PER_TURN: usize = 32;
 const QUIET_TIME: Duration = Duration::from_millis(100);
 const RESTING_BUFFER_BYTES: usize = 8 << 10;
 
@@ -138,13 +139,7 @@ impl<S: Stream> Connection<S> {
     async fn serve(mut self, welcome: Welcome) -> Result<(), FrameError> {
         self.peer.frames.send(&MqResult::Ok(welcome)).await?;
         while let Some(request) = self.peer.request().await? {
-            if let Some(instance) = &self.instance {
-                let mut status = instance.status.lock();
-                status.messages += 1;
-                if self.peer.frames.read_buffer().is_empty() {
-                    status.last_message = Some(Timestamp::now());
-                }
-            }
+            self.count_requests(1);
             match request {
                 Request::Call(Call::Disconnect) => {
                     let answer = self.session.call(Call::Disconnect).await;
@@ -152,7 +147,8 @@ impl<S: Stream> Connection<S> {
                     drop(self.session);
                     return self.peer.frames.send(&Response::Call(answer)).await;
                 }
-                Request::Call(call) => self.call(call).await?,
+                Request::Call(call) if call.is_answered() => self.call(call).await?,
+                Request::Call(put) => self.put_unanswered(put).await?,
                 Request::Commands(commands) => self.administer(commands).await?,
                 Request::Interrupt => {}
             }
@@ -161,7 +157,7 @@ impl<S: Stream> Connection<S> {
     }
 
     async fn call(&mut self, mut call: Call) -> Result<(), FrameError> {
-        let (is_answered, limit) = (call.is_answered(), self.peer.limits.message_bytes_max);
+        let limit = self.peer.limits.message_bytes_max;
         let cut_short = fit_to_channel(&mut call, limit)?;
         let interrupter = call.may_wait().then(|| self.session.interrupter());
         let mut answer = self.peer.attend(pin!(self.session.call(call)), interrupter).await?;
@@ -170,18 +166,44 @@ impl<S: Stream> Connection<S> {
             Ok(Answer::Got { .. }) if !cut_short.is_empty() => refuse_if_over(&mut answer, limit),
             _ => {}
         }
-        if let Err(error) = &answer
-            && !matches!(error.reason, Reason::NO_MSG_AVAILABLE | Reason::CALL_INTERRUPTED)
-        {
-            log::refusal(format_args!("A call by {:?} failed: {error}.", self.application));
-        }
-        if is_answered {
-            self.peer.frames.send(&Response::Call(answer)).await?;
-            self.server.polling.note_answer(self.session.id());
+        answer.as_ref().err().into_iter().for_each(|error| self.log_failure(error));
+        self.peer.frames.send(&Response::Call(answer)).await?;
+        self.server.polling.note_answer(self.session.id());
+        Ok(())
+    }
+
+    /// With those that have come behind it. Other connections then have their turn.
+    async fn put_unanswered(&mut self, first: Call) -> Result<(), FrameError> {
+        let following = iter::from_fn(|| self.peer.unanswered_at_hand());
+        let mut puts: Vec<_> = iter::once(first).chain(following).take(PUTS_PER_TURN).collect();
+        puts.iter_mut()
+            .try_for_each(|put| fit_to_channel(put, self.peer.limits.message_bytes_max).map(drop))?;
+        let is_full_turn = puts.len() == PUTS_PER_TURN;
+        self.count_requests(puts.len() as u64 - 1);
+        let failures = self.peer.attend(pin!(self.session.put_unanswered(puts)), None::<fn()>).await?;
+        failures.iter().for_each(|error| self.log_failure(error));
+        if is_full_turn {
+            yield_now().await
         } else {
-            consume_budget().await;
+            consume_budget().await
         }
         Ok(())
+    }
+
+    fn count_requests(&self, count: u64) {
+        if let Some(instance) = &self.instance {
+            let mut status = instance.status.lock();
+            status.messages += count;
+            if self.peer.frames.read_buffer().is_empty() {
+                status.last_message = Some(Timestamp::now());
+            }
+        }
+    }
+
+    fn log_failure(&self, error: &MqError) {
+        if !matches!(error.reason, Reason::NO_MSG_AVAILABLE | Reason::CALL_INTERRUPTED) {
+            log::refusal(format_args!("A call by {:?} failed: {error}.", self.application));
+        }
     }
 
     async fn administer(&mut self, encoded: Vec<Bytes>) -> Result<(), FrameError> {
@@ -241,6 +263,15 @@ impl<S: Stream> Peer<S> {
             request = next_frame(&mut self.frames) => request.transpose(),
             () = after(self.limits.idle_seconds) => Ok(None),
         }
+    }
+
+    /// The next request, if it has been read already and is an asynchronous put. A faulty frame stays for `request`.
+    fn unanswered_at_hand(&mut self) -> Option<Call> {
+        match Codec::<Request>::default().decode(self.frames.read_buffer_mut()).ok()?? {
+            Request::Call(put) if !put.is_answered() => return Some(put),
+            other => self.next = Some(other),
+        }
+        None
     }
 
     /// Sends heartbeats while `work` runs. Work that can be interrupted is dropped if the caller goes,

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::task::yield_now;
 use tokio::time::{Instant, timeout};
-use weir_engine::{Caller, ConnectionId, Content, Fetched, Origin, Outcome, Served, Ticket};
+use weir_engine::{Caller, ConnectionId, Content, Engine, Fetched, Origin, Outcome, Served, Ticket};
 use weir_types::{Answer, Call, GetOptions, GetRequest, Handle, Message, MqError, MqResult, Reason, Session};
 
 use crate::hub::Hub;
@@ -66,12 +66,27 @@ impl<M: Machine> LocalSession<M> {
         }
     }
 
-    /// Also says whether the disk has fallen behind.
-    fn enter(&mut self, call: Call) -> (MqResult<Outcome>, bool) {
+    /// Makes asynchronous puts, and gives their failures. It waits only if the disk has fallen behind.
+    pub async fn put_unanswered(&mut self, puts: Vec<Call>) -> Vec<MqError> {
+        let (failures, is_backlogged) = self.in_engine(|engine, id| {
+            let failures = puts.into_iter().filter_map(|put| engine.call(id, put).err()).collect();
+            (failures, engine.is_backlogged())
+        });
+        if is_backlogged {
+            self.until_durable().await;
+        }
+        failures
+    }
+
+    fn enter(&mut self, call: Call) -> MqResult<Outcome> {
+        self.in_engine(|engine, id| engine.call(id, call))
+    }
+
+    fn in_engine<T>(&mut self, work: impl FnOnce(&mut Engine, ConnectionId) -> T) -> T {
         self.hub.with(|engine| {
-            let outcome = engine.call(self.id, call);
+            let result = work(engine, self.id);
             self.ticket = engine.ticket_of(self.id);
-            (outcome, engine.is_backlogged())
+            result
         })
     }
 
@@ -96,13 +111,13 @@ impl<M: Machine> LocalSession<M> {
     /// Makes a `Get` or a `GetAny`. What it finds is at least one whole message.
     async fn fetch(&mut self, mut call: Call) -> MqResult<Served> {
         if matches!(&call, Call::Get(_, request) if request.commits_first) {
-            self.enter(Call::Commit).0?;
+            self.enter(Call::Commit)?;
             self.until_durable().await;
         }
         let start = Instant::now();
         let limit = *wait_of(&mut call);
         loop {
-            let (index, fetched) = match self.enter(call.clone()).0? {
+            let (index, fetched) = match self.enter(call.clone())? {
                 Outcome::Answer(_) => unreachable!("a get fetches or waits"),
                 Outcome::Served(served) => served,
                 Outcome::Waiting => self.wait(*wait_of(&mut call)).await?,
@@ -153,7 +168,9 @@ impl<M: Machine> Drop for LocalSession<M> {
 
 impl<M: Machine> Session for LocalSession<M> {
     async fn call(&mut self, call: Call) -> MqResult<Answer> {
-        let is_answered = call.is_answered();
+        if !call.is_answered() {
+            return self.put_unanswered(vec![call]).await.pop().map_or(Ok(Answer::Done), Err);
+        }
         // A call sees the effect of the asynchronous puts before it.
         if !matches!(call, Call::Put(..)) {
             self.until_durable().await;
@@ -174,10 +191,8 @@ impl<M: Machine> Session for LocalSession<M> {
             }
             _ => {}
         }
-        let (outcome, is_backlogged) = self.enter(call);
-        if is_answered || is_backlogged {
-            self.until_durable().await;
-        }
+        let outcome = self.enter(call);
+        self.until_durable().await;
         match outcome? {
             Outcome::Answer(answer) => Ok(answer),
             Outcome::Served(_) | Outcome::Waiting => unreachable!("only a get fetches or waits"),

@@ -42,7 +42,7 @@ impl<M: Machine> ChannelSession for LocalSession<M> {
 
     async fn arrival(&mut self, handle: Handle) {
         let look = GetRequest::new(GetOptions::BROWSE_FIRST).wait(Duration::MAX);
-        if let (Ok(Outcome::Waiting), _) = self.enter(Call::Get(handle, look)) {
+        if let Ok(Outcome::Waiting) = self.enter(Call::Get(handle, look)) {
             let guard = WaitGuard(self);
             // The get that follows meets any error again.
             let _ = guard.0.wait(Duration::MAX).await;
@@ -61,11 +61,7 @@ impl<M: Machine> ChannelSession for LocalSession<M> {
     }
 
     async fn put_arrived(&mut self, put: Call, passage: Passage) -> MqResult<()> {
-        let outcome = self.hub.with(|engine| {
-            let outcome = engine.put_arrived(self.id, put, passage);
-            self.ticket = engine.ticket_of(self.id);
-            outcome
-        });
+        let outcome = self.in_engine(|engine, id| engine.put_arrived(id, put, passage));
         self.until_durable().await;
         outcome
     }
