@@ -89,6 +89,25 @@ fn a_backup_under_load_is_of_one_moment() {
 }
 
 #[test]
+fn a_stopped_queue_manager_stays_stopped_while_it_is_backed_up() {
+    let qmgr = site().qmgr("QM", "");
+    qmgr.stop();
+    // Reading this pipe holds the backup up.
+    let synced = qmgr.folder().join("store/synced");
+    let count = fs::read(&synced).unwrap();
+    fs::remove_file(&synced).unwrap();
+    rustix::fs::mkfifoat(rustix::fs::CWD, &synced, rustix::fs::Mode::RWXU).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| back_up(&qmgr, "backup"));
+        let mut pipe = fs::File::options().write(true).open(&synced).unwrap();
+        assert_contains(weir("list", &qmgr).ok(), "Ended");
+        assert_contains(weir("start", &qmgr).err, "a backup or a check of QM is under way");
+        qmgr.add_user("app", "secret", &[]);
+        std::io::Write::write_all(&mut pipe, &count).unwrap();
+    });
+}
+
+#[test]
 fn keys_users_and_trust_come_back_and_are_private_all_the_way() {
     let qmgr = site().qmgr(
         "QM",

@@ -221,6 +221,39 @@ fn salvage_loses_only_what_is_near_the_damage_and_keeps_the_old_store() {
     assert_contains(weir("salvage", &patient.qmgr).err, "is running");
 }
 
+#[test]
+fn old_batches_in_recycled_logs_are_neither_taken_for_new_ones_nor_salvaged() {
+    let (qmgr, connection) = connected("DEF QL(Q)");
+    let queue = connection.open("Q", ANY_USE).unwrap();
+    let padded = |unit: u32| text(&format!("message {unit:04}{}", " ".repeat(100_000)));
+    for unit in 0..600 {
+        queue.put(&mut padded(unit)).unwrap();
+        (unit >= 3).then(|| queue.get(now()).unwrap());
+    }
+    qmgr.kill();
+    let (database, whole) = (qmgr.folder().join("store/db"), qmgr.site.file("whole"));
+    copy_folder(&database, &whole);
+    let logs = fs::read_dir(&database).unwrap().map(|entry| entry.unwrap().path());
+    let newest = logs.filter(|path| path.extension().is_some_and(|kind| kind == "log")).max().unwrap();
+    let mut bytes = fs::read(&newest).unwrap();
+    let last = bytes.windows(12).position(|window| window == b"message 0599").unwrap();
+    assert!(bytes.len() - last > 1 << 20, "the log is not a recycled one");
+    bytes[last] ^= 1;
+    fs::write(newest, bytes).unwrap();
+    assert_contains(weir("start", &qmgr).err, "can be read back");
+
+    copy_folder(&whole, &database);
+    fs::remove_file(manifest(&qmgr)).unwrap();
+    let report = weir("salvage", &qmgr).out;
+    assert!(report.contains("is made anew") && !report.contains("incomplete"), "{report}");
+    qmgr.start();
+    let left = drain(&qmgr.connect().open("Q", INPUT).unwrap());
+    assert_eq!(
+        left.iter().map(|body| body.trim()).collect::<Vec<_>>(),
+        ["message 0597", "message 0598", "message 0599"]
+    );
+}
+
 fn find(bytes: &[u8], label: Label) -> Option<usize> {
     let start = label.to_bytes();
     bytes.windows(start.len()).position(|window| window == start)

@@ -27,7 +27,10 @@ fn frame(value: &impl serde::Serialize) -> BytesMut {
 
 fn next_frame(mut socket: &UnixStream) -> Option<BytesMut> {
     let mut length = [0; 4];
-    socket.read_exact(&mut length).ok()?;
+    socket
+        .read_exact(&mut length)
+        .inspect_err(|error| assert_ne!(error.kind(), ErrorKind::WouldBlock))
+        .ok()?;
     let mut bytes = BytesMut::from(&length[..]);
     bytes.resize(4 + u32::from_le_bytes(length) as usize, 0);
     socket.read_exact(&mut bytes[4..]).ok().map(|()| bytes)
@@ -38,6 +41,7 @@ impl Raw {
     fn connect(qmgr: &Qmgr) -> Option<Self> {
         let mut socket =
             UnixStream::connect(qmgr.site.home().socket(qmgr.name.parse().unwrap()).unwrap()).unwrap();
+        socket.set_read_timeout(Some(PATIENCE)).unwrap();
         let connect = Connect { application: "raw".into(), credentials: None, client: None };
         socket.write_all(&frame(&Greeting::new(weir_wire::VERSION, &connect))).ok()?;
         next_frame(&socket)?;

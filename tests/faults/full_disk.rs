@@ -74,6 +74,13 @@ fn wait_until_puts(qmgr: &Qmgr, outcome: Result<(), i32>) {
     });
 }
 
+/// Returns how many times it succeeded.
+fn until_refused(mut put: impl FnMut() -> MqResult<()>) -> usize {
+    (0..)
+        .take_while(|_| put().inspect_err(|error| assert_eq!(error.reason.0, 2192, "{error}")).is_ok())
+        .count()
+}
+
 /// Gets a request from Q, and commits a reply with it.
 fn reply(connection: &Connection, mut reply: Message) -> MqResult<()> {
     connection.open("Q", INPUT)?.get(in_syncpoint())?;
@@ -97,14 +104,10 @@ fn puts_are_refused_before_the_disk_is_full_and_all_that_drains_it_goes_on() {
     let asking =
         |md: &mut Descriptor| (md.report, md.reply_to_queue) = (Report::COD.bits(), Text::new("REPLIES"));
     put1(&connection, "Q", text("reported").with(asking)).unwrap();
-    let mut taken = 0;
-    // A refusal is final only once the store has settled.
-    for _ in 0..2 {
-        taken += (0..).take_while(|_| put1(&connection, "Q", large(1.0)).is_ok()).count();
-        weir("check", &a).ok();
-    }
-    let ballast = File::create(disk.path.join("filler")).unwrap();
-    rustix::fs::fallocate(ballast, rustix::fs::FallocateFlags::empty(), 0, 90 * MIB).unwrap();
+    let taken = until_refused(|| put1(&connection, "Q", large(1.0)));
+    // Or a flush might give back enough for a few more.
+    let filler = File::create(disk.path.join("filler")).unwrap();
+    rustix::fs::fallocate(filler, rustix::fs::FallocateFlags::empty(), 0, 90 * MIB).unwrap();
     a.mqsc("DEFINE QLOCAL(NEW)");
     wait_until_puts(&a, Err(2192));
     assert!((20..150).contains(&taken), "{taken} MiB were taken");
@@ -141,9 +144,8 @@ fn draining_a_queue_is_enough_for_puts_to_resume() {
     let disk = SmallDisk::new(450);
     let qmgr = disk.qmgr(&site(), "QM", "DEF QL(Q); DEF QL(PROBE)");
     let queue = qmgr.connect().open("Q", ANY_USE).unwrap();
-    let fill = || (0..).take_while(|_| queue.put(&mut large(1.0)).is_ok()).count();
+    let fill = || until_refused(|| queue.put(&mut large(1.0)).map(drop));
     let first = fill();
-    assert_eq!(reason(queue.put(&mut large(1.0))), 2192);
     assert_eq!(take_all(&queue).len(), first);
     let mut second = 0;
     wait_until("most of the room is back", || {
@@ -160,7 +162,7 @@ fn a_disk_that_another_program_fills_is_drained_and_replies_cannot_fill_it_again
     disk.fill();
     wait_until_puts(&qmgr, Err(2192));
     let connection = qmgr.connect();
-    let replies = (0..).take_while(|_| reply(&connection, large(0.5)).is_ok()).count();
+    let replies = until_refused(|| reply(&connection, large(0.5)));
     assert!((1..100).contains(&replies), "{replies} replies were taken");
     connection.backout().unwrap();
     assert_eq!(take_all(&connection.open("REPLIES", INPUT).unwrap()).len(), replies);

@@ -7,7 +7,7 @@ use crate::topics::RETAINED;
 use crate::{EntryRecord, Position, QueueId, Record, SenderRecord};
 
 impl Record {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         match self {
             Self::Object(object, id) => {
                 let is_numbered = id.is_some_and(|id| id != RETAINED && id.0 < Progress::COUNT_MAX);

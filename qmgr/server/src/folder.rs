@@ -116,8 +116,7 @@ impl Folder {
         for shared in [home.qmgrs_folder(), home.sockets_folder()] {
             files::create_folder(&shared, 0o755).map_err(at(&shared))?;
         }
-        let turn = File::open(home.qmgrs_folder()).and_then(|folder| folder.lock().map(|()| folder));
-        let _turn = turn.map_err(at(&home.qmgrs_folder()))?;
+        let _turn = take_turn(&home.qmgrs_folder())?;
         if home.find(name).is_some() {
             return Err(LifecycleError::Exists(name));
         }
@@ -156,7 +155,7 @@ impl Folder {
     }
 
     pub fn state(&self) -> Result<RunState> {
-        let is_running = self.holder()?.is_some();
+        let is_running = self.is_running()?;
         let written =
             fs::read_to_string(self.path.join(STATE)).ok().and_then(|text| text.trim_end().parse().ok());
         Ok(match written {
@@ -185,7 +184,7 @@ impl Folder {
     pub fn wait_until_ended(&self, limit: Duration) -> Result<bool> {
         let start = std::time::Instant::now();
         // Waiting for the lock itself would take it, and a start at that moment would be refused.
-        while self.holder()?.is_some() {
+        while self.is_running()? {
             if start.elapsed() >= limit {
                 return Ok(false);
             }
@@ -202,6 +201,10 @@ impl Folder {
         self.path.join("errors/AMQERR01.LOG")
     }
 
+    pub(crate) fn is_running(&self) -> Result<bool> {
+        Ok(self.holder()?.is_some())
+    }
+
     /// Who holds the lock. The process that does must never call this: closing any descriptor of
     /// the file would release it.
     fn holder(&self) -> Result<Option<Option<Pid>>> {
@@ -215,6 +218,9 @@ impl Folder {
         let path = self.path.join(LOCK);
         let file = File::options().write(true).open(&path).map_err(at(&path))?;
         match rustix::fs::fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
+            Ok(()) if self.is_being_read() => {
+                Err(LifecycleError::Refused(format!("a backup or a check of {} is under way", self.name)))
+            }
             Ok(()) => Ok(file),
             Err(Errno::AGAIN | Errno::ACCESS) => Err(LifecycleError::Running(self.name)),
             Err(error) => Err(at(&path)(error.into())),
@@ -294,6 +300,11 @@ pub(crate) fn build_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>
         File::open(parent)?.sync_all()
     };
     publish().map_err(at(path)).map(|()| filled)
+}
+
+/// Waits for an flock, which lasts until the file is dropped.
+pub(crate) fn take_turn(path: &Path) -> Result<File> {
+    File::open(path).and_then(|file| file.lock().map(|()| file)).map_err(at(path))
 }
 
 /// Its name is not one that a queue manager can have.

@@ -1,10 +1,12 @@
 //! Reading a queue manager's store from another process, whether or not it is running.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use crate::folder::{Result, STORE, at};
-use crate::{Folder, LifecycleError};
+use weir_store::DATABASE;
+
+use crate::Folder;
+use crate::folder::{Result, STORE, take_turn};
 
 impl Folder {
     /// Gives `read` a store that does not change. If the queue manager is running, `ask` must have it take a
@@ -14,17 +16,24 @@ impl Folder {
         ask: impl FnOnce() -> Result<()>,
         read: impl FnOnce(&Path) -> Result<T>,
     ) -> Result<T> {
-        let turn = File::open(self.path.join(STORE)).and_then(|folder| folder.lock().map(|()| folder));
-        let _turn = turn.map_err(at(&self.path.join(STORE)))?;
-        match self.lock() {
-            Ok(_lock) => read(&self.path.join(STORE)),
-            Err(LifecycleError::Running(_)) => {
-                let outcome = ask().and_then(|()| read(&self.snapshot_path()));
-                let _absent = fs::remove_dir_all(self.snapshot_path());
-                outcome
+        let store = self.path.join(STORE);
+        let _turn = take_turn(&store)?;
+        if !self.is_running()? {
+            // Not the queue manager's own lock, whose holder is sent its signals.
+            let _reading = take_turn(&store.join(DATABASE))?;
+            // It may have started just before that.
+            if !self.is_running()? {
+                return read(&store);
             }
-            Err(error) => Err(error),
         }
+        let outcome = ask().and_then(|()| read(&self.snapshot_path()));
+        let _absent = fs::remove_dir_all(self.snapshot_path());
+        outcome
+    }
+
+    pub(crate) fn is_being_read(&self) -> bool {
+        let database = File::open(self.path.join(STORE).join(DATABASE));
+        database.is_ok_and(|folder| matches!(folder.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
     /// One whose reader was killed would keep the space of messages that have gone.

@@ -13,7 +13,7 @@ use weir_engine::{
 use weir_objects::{Attr, Kind, Object};
 use weir_types::{Id, Name};
 
-use crate::damage::{cause_of, unreadable};
+use crate::damage::{cause_of, damaged, unreadable};
 use crate::draft::Draft;
 use crate::keys::{self, BODY, ENTRY, OBJECT, STAGED};
 use crate::scan::Source;
@@ -74,12 +74,13 @@ impl Auditor<'_> {
         mut each: impl FnMut(&mut Self, Record) -> io::Result<()>,
     ) -> io::Result<()> {
         let (source, mut undecoded) = (self.source, Vec::new());
-        let unread = source.scan(range, |_, value| match postcard::from_bytes(value) {
-            Ok(record) => each(self, record),
-            Err(error) => {
-                undecoded.push(unreadable(error));
-                Ok(())
+        let unread = source.scan(range, |_, value| {
+            match postcard::from_bytes::<Record>(value) {
+                Ok(record) if record.is_sound() => each(self, record)?,
+                Ok(_) => undecoded.push(damaged("a record cannot be right")),
+                Err(error) => undecoded.push(unreadable(error)),
             }
+            Ok(())
         })?;
         for error in unread.iter().chain(&undecoded) {
             self.audit.has_gaps = true;
@@ -112,7 +113,7 @@ impl Auditor<'_> {
 
     fn take(&mut self, mut record: Record) -> io::Result<()> {
         let is_sound = match &mut record {
-            // An older definition may have a number that has since been used again.
+            // A queue whose deletion is lost may have a number that has since been used again.
             Record::Object(_, Some(id)) if self.queues.contains_key(id) => false,
             Record::Object(object, id) => {
                 self.queues.extend(id.map(|id| (id, object.object_name())));
@@ -136,11 +137,8 @@ impl Auditor<'_> {
 
     /// Returns whether it is whole.
     fn message(&mut self, queue: QueueId, position: Position, entry: &EntryRecord) -> io::Result<bool> {
-        let own = (
-            position.body(),
-            entry.message_id,
-            entry.length.saturating_sub(entry.tail.map_or(0, |tail| tail.length)),
-        );
+        let own =
+            (position.body(), entry.message_id, entry.length - entry.tail.map_or(0, |tail| tail.length));
         let shared = entry.tail.filter(|tail| !self.sound_tails.contains(&tail.body));
         let wanted = [own].into_iter().chain(shared.map(|tail| (tail.body, Id::NONE, tail.length)));
         self.claimed.extend(wanted.clone().map(|(body, ..)| body));

@@ -23,4 +23,4 @@ pub use salvage::salvage;
 
 const FORMAT_VERSION: u32 = 1;
 /// RocksDB's folder, inside the store's.
-const DATABASE: &str = "db";
+pub const DATABASE: &str = "db";

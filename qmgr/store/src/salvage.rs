@@ -21,8 +21,8 @@ const CONSEQUENCE: &str = "What was put or defined in them is lost, and what was
 /// One way to read the store.
 struct Reading {
     db: DB,
-    /// The files that it does without.
-    left_out: Vec<String>,
+    /// Of whole files.
+    faults: Vec<String>,
     stand_in: Option<StandIn>,
 }
 
@@ -59,17 +59,22 @@ pub fn salvage(store: &Path, to: &Path, spare_id: StoreId) -> io::Result<Audit> 
 /// The one to go by, and one to fall back on. The store's own MANIFEST is preferred, unless it has lost a table.
 fn readings(database: &Path, promised: u64) -> io::Result<(Reading, Option<Reading>)> {
     let rebuilt = Reading::rebuilt(database, promised);
-    let Ok(db) = open(database) else {
-        let hopeless = |error| io::Error::other(format!("nothing can be salvaged: {}", cause_of(&error)));
-        return Ok((rebuilt.map_err(hopeless)?, None));
+    let db = match open(database) {
+        Ok(db) => db,
+        Err(error) => {
+            let hopeless = |error| io::Error::other(format!("nothing can be salvaged: {}", cause_of(&error)));
+            let mut rebuilt = rebuilt.map_err(hopeless)?;
+            rebuilt
+                .faults
+                .insert(0, format!("The list of the store's files is made anew: {}", cause_of(&error)));
+            return Ok((rebuilt, None));
+        }
     };
     Ok(match rebuilt {
-        Ok(rebuilt)
-            if rebuilt.left_out.is_empty() && breaks(&rebuilt.db, promised) < breaks(&db, promised) =>
-        {
+        Ok(rebuilt) if rebuilt.faults.is_empty() && breaks(&rebuilt.db, promised) < breaks(&db, promised) => {
             (rebuilt, None)
         }
-        rebuilt => (Reading { db, left_out: Vec::new(), stand_in: None }, rebuilt.ok()),
+        rebuilt => (Reading { db, faults: Vec::new(), stand_in: None }, rebuilt.ok()),
     })
 }
 
@@ -84,7 +89,8 @@ impl Reading {
         let manifest = manifest::current(stand_in.path())?;
         fs::write(&manifest, [manifest::adding_blob_files(&blobs), fs::read(&manifest)?].concat())?;
         let damaged = tables.iter().filter(|(_, table)| !stand_in.path_of(table).exists());
-        let left_out = damaged.map(|(_, table)| table.display().to_string()).collect();
+        let faults =
+            damaged.map(|(_, table)| format!("{} is damaged, and is left out", table.display())).collect();
 
         // Logs that wait to be recycled hold what the tables have overtaken. Taking one in breaks the run of
         // batches, as leaving out a live one does.
@@ -96,7 +102,7 @@ impl Reading {
                 .filter(|db| breaks(db, promised) < breaks(&best, promised))
                 .unwrap_or(best);
         }
-        Ok(Self { db: best, left_out, stand_in: Some(stand_in) })
+        Ok(Self { db: best, faults, stand_in: Some(stand_in) })
     }
 
     /// What is known to be missing before any record is read.
@@ -108,11 +114,7 @@ impl Reading {
             }
             Err(error) => Some(format!("It is not known whether every batch is there: {}", cause_of(&error))),
         };
-        self.left_out
-            .iter()
-            .map(|table| format!("{table} is damaged, and is left out"))
-            .chain(batches)
-            .collect()
+        self.faults.iter().cloned().chain(batches).collect()
     }
 }
 
