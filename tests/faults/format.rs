@@ -23,6 +23,12 @@ fn messages() -> [Message; 4] {
     ]
 }
 
+/// Any user may resume it, as the sample was made by one and is read by another.
+fn durable() -> Subscribe {
+    let request = Subscribe::managed("prices/tea").durable("MANAGED");
+    Subscribe { options: request.options | SubscribeOptions::ANY_USERID, ..request }
+}
+
 /// Leaves A stopped, with records in tables, in a blob file and in its log.
 fn fill(site: &Site) -> Qmgr {
     let a = site.qmgr(
@@ -44,7 +50,7 @@ fn fill(site: &Site) -> Qmgr {
     drain(&connection.open("Q", INPUT).unwrap());
     messages().into_iter().for_each(|message| put1(&connection, "Q", message).unwrap());
     put1(&connection, "KEPT", text("not persistent").persistent(false)).unwrap();
-    drop(connection.subscribe(Subscribe::managed("prices/tea").durable("MANAGED")).unwrap());
+    drop(connection.subscribe(durable()).unwrap());
     connection.publish("prices/tea", &mut text("3.50"), PutOptions::RETAIN).unwrap();
     put_all(&b.connect(), "R", &["from a partner"]);
     b.mqsc("START CHANNEL(B.A)");
@@ -110,7 +116,7 @@ fn assert_is_whole(store: &Path) {
     assert_eq!(got.iter().map(|message| message.descriptor.backout_count).collect::<Vec<_>>(), [1, 0, 0, 0]);
     assert_eq!(got.into_iter().map(telling).collect::<Vec<_>>(), messages().map(telling));
     assert_eq!([held("KEPT"), held("ARRIVED")], [["not persistent"], ["from a partner"]]);
-    for request in [Subscribe::managed("prices/tea").durable("MANAGED"), Subscribe::managed("prices/#")] {
+    for request in [durable(), Subscribe::managed("prices/#")] {
         assert_eq!(drain(connection.subscribe(request).unwrap().queue().unwrap()), ["3.50"]);
     }
     let [copy, made] = &held("COPIES")[..] else { panic!("COPIES has changed") };
@@ -122,6 +128,11 @@ fn assert_is_whole(store: &Path) {
     assert!((i64::from(LIFETIME_TENTHS) / 10 - age).max(0).abs_diff(i64::from(left) / 10) < 600);
     a.mqsc("RESOLVE CHANNEL(A.B) ACTION(BACKOUT); ALTER QL(B) GET(ENABLED)");
     assert!(held("B").pop().unwrap().ends_with("in doubt"));
+}
+
+#[test]
+fn a_store_of_the_first_format_opens_whole() {
+    assert_is_whole(&root().join("tests/faults/format-1"));
 }
 
 /// With WEIR_TEST_SAMPLE, it also leaves the store in that folder.
