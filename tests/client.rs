@@ -110,6 +110,14 @@ fn what_is_read_ahead_under_syncpoint_and_not_taken_goes_back_untouched() {
 }
 
 #[test]
+fn what_is_read_ahead_under_syncpoint_is_not_kept_from_its_own_connection() {
+    let (_qmgr, connection, queue) = lending("DEFINE QLOCAL(Q); ALTER QMGR MAXUMSGS(10)", numbered(20));
+    let other = connection.open("Q", INPUT).unwrap();
+    assert_eq!([&queue, &other, &queue].map(|it| next(it, in_syncpoint()).0), ["0", "1", "2"]);
+    (0..7).for_each(|_| _ = queue.put_with(&mut text("within MAXUMSGS"), PutOptions::SYNCPOINT).unwrap());
+}
+
+#[test]
 fn a_message_that_a_get_would_mark_is_not_read_ahead_under_syncpoint() {
     let reported =
         text("2").with(|md| (md.report, md.reply_to_queue) = (Report::COD.bits(), Text::new("REPORTS")));

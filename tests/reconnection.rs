@@ -160,13 +160,17 @@ fn a_get_whose_answer_is_lost_loses_no_message_that_is_not_persistent() {
 fn a_subscription_outlasts_a_restart() {
     let qmgr = open_to_clients(&site(), "QM");
     let connection = qmgr.client("APP").reconnect(Reconnect::Qmgr).connect().unwrap();
-    let [durable, fleeting] =
-        [Subscribe::managed("news").durable("KEPT"), Subscribe::managed("news")].map(|it| connection.subscribe(it).unwrap());
-    let publish = |body| connection.publish("news", &mut text(body).persistent(true), PutOptions::empty()).unwrap();
+    let [durable, fleeting] = [Subscribe::managed("news").durable("KEPT"), Subscribe::managed("news")]
+        .map(|it| connection.subscribe(it).unwrap());
+    let publish =
+        |body| connection.publish("news", &mut text(body).persistent(true), PutOptions::empty()).unwrap();
     publish("before");
     restart(&qmgr);
     publish("after");
-    assert_eq!([durable, fleeting].map(|it| drain(it.queue().unwrap())), [vec!["before", "after"], vec!["after"]]);
+    assert_eq!(
+        [durable, fleeting].map(|it| drain(it.queue().unwrap())),
+        [vec!["before", "after"], vec!["after"]]
+    );
 }
 
 #[test]
@@ -179,7 +183,15 @@ fn what_was_read_ahead_under_syncpoint_when_a_connection_broke_comes_again() {
     assert!(qmgr.depth("Q") < 10);
     restart(&qmgr);
     assert_eq!(reason(connection.commit()), 2003);
-    assert!(queue.messages(in_syncpoint()).map(|got| body(&got.unwrap())).eq((0..20).map(|it| it.to_string())));
+    assert!(
+        queue.messages(in_syncpoint()).map(|got| body(&got.unwrap())).eq((0..20).map(|it| it.to_string()))
+    );
     connection.commit().unwrap();
     assert_eq!(qmgr.depth("Q"), 0);
+
+    queue.put_many([text("taken"), text("lent")]).unwrap();
+    queue.get(in_syncpoint()).unwrap();
+    qmgr.kill();
+    assert_eq!(reason(connection.disconnect()), 2003);
+    qmgr.start();
 }

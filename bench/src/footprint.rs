@@ -126,8 +126,9 @@ fn deep(site: &Site) -> Result<Findings> {
 /// Each connection has a queue of its own, has moved a message through it, and stays connected.
 fn wide(site: &Site) -> Result<Findings> {
     let running = Running::start(site, "QM", Way::Tcp);
-    let busy = || (0..3).map(|_| Workload::W2.rate(&running, BODY_BYTES, RUN_TIME)).collect::<Result<Vec<_>>>();
-let (qmgr, alone) = (&running.qmgr, crate::median(&busy()?));
+    let busy =
+        || (0..3).map(|_| Workload::W2.rate(&running, BODY_BYTES, RUN_TIME)).collect::<Result<Vec<_>>>();
+    let (qmgr, alone) = (&running.qmgr, crate::median(&busy()?));
     let before = resident_mib(qmgr);
     qmgr.mqsc(&(0..WIDTH).map(|number| format!("DEFINE QLOCAL(Q{number})\n")).collect::<String>());
     let with_queues = resident_mib(qmgr);
@@ -142,10 +143,9 @@ let (qmgr, alone) = (&running.qmgr, crate::median(&busy()?));
     };
     let _connections = (0..WIDTH).map(join).collect::<Result<Vec<_>>>()?;
     let kib_each = |mib| mib * 1024.0 / WIDTH as f64;
-Ok(vec![
+    Ok(vec![
         ("each of 10,000 queues, KiB", kib_each(with_queues - before)),
         ("each of 10,000 connections, KiB", kib_each(resident_mib(qmgr) - with_queues)),
-        
         ("W2 beside them, % of alone", 100.0 * crate::median(&busy()?) / alone),
     ])
 }

@@ -169,5 +169,14 @@ fn runmqsc_edits_a_table_with_no_queue_manager_and_keeps_what_it_does_not_know()
     assert_contains(fs::read_to_string(&file).unwrap(), "theirs");
     elsewhere.run(&["weir", "put", "QM", "Q", "hello"]).ok();
     assert_eq!(qmgr.depth("Q"), 1);
-    assert_contains(edit("DEFINE QLOCAL(Q)").out, "only CLNTCONN");
+    let (before, alter) = (fs::read(&file).unwrap(), "ALTER CHANNEL(APP) CHLTYPE(CLNTCONN)");
+    for (command, cause) in [
+        ("DEFINE QLOCAL(Q)", "only CLNTCONN"),
+        ("DELETE CHANNEL(SYSTEM.DEF.CLNTCONN)", "AMQ8147E"),
+        (&format!("{alter} CONNAME('one(1414),two(99999)')"), "CONNAME:"),
+        (&format!("{alter} SCYEXIT('guard(it)')"), "runs no exits"),
+    ] {
+        assert_contains(edit(command).out, cause);
+    }
+    assert_eq!(fs::read(&file).unwrap(), before);
 }

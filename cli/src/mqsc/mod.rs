@@ -171,7 +171,7 @@ impl<R: Report> Runner<R> {
             format!("no reply came for the commands from line {}", first_line(statements))
         })?;
         let edited =
-            self.table.as_mut().map(|table| table.run(parsed.iter().flatten().flatten())).transpose()?;
+            self.table.as_ref().map(|table| table.run(parsed.iter().flatten().flatten())).transpose()?;
         let mut replies = replies.iter().chain(&edited).flatten();
         let mut out = io::BufWriter::new(io::stdout().lock());
         for (statement, parsed) in statements.iter().zip(&parsed) {

@@ -64,7 +64,7 @@ impl Runmqsc {
         let mut runner = Runner::new(None, Listing { echoes: !self.quiet, number: 0 });
         let ran = super::open(self.file.as_deref()).and_then(|input| {
             runner.admin = admin?;
-            runner.table = self.on_table.then(|| TableFile::open(connector)).transpose()?;
+            runner.table = self.on_table.then(|| TableFile::find(connector)).transpose()?;
             if let Some(seconds) = self.wait {
                 let connection = connector.to(self.through.as_deref().unwrap_or_default()).connect()?;
                 runner.indirect = Some(Indirect::open(

@@ -6,10 +6,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use weir_types::{
-    Answer, Call, CloseOptions, GetOptions, GetRequest, Got, Handle, MqResult, Opened, Reason, Selection,
+    Answer, Call, CloseOptions, GetOptions, GetRequest, Got, Handle, MqResult, Name, Opened, Reason,
+    Selection,
 };
 
-const MESSAGES_PER_FETCH: u32 = 128;
 /// A get with any other option does not read ahead.
 const PLAIN: GetOptions = GetOptions::NO_SYNCPOINT
     .union(GetOptions::SYNCPOINT)
@@ -21,7 +21,11 @@ const PLAIN: GetOptions = GetOptions::NO_SYNCPOINT
     .union(GetOptions::PROPERTIES_COMPATIBILITY);
 
 #[derive(Default)]
-pub(crate) struct ReadAhead(BTreeMap<Handle, Buffer>);
+pub(crate) struct ReadAhead {
+    buffers: BTreeMap<Handle, Buffer>,
+    /// Of every handle, whether or not it reads ahead.
+    queues: BTreeMap<Handle, Name>,
+}
 
 #[derive(Default)]
 struct Buffer {
@@ -46,14 +50,14 @@ impl ReadAhead {
         self.return_unwanted(&call, &mut send)?;
         let is_several = matches!(call, Call::GetAny(..));
         let gets = match &mut call {
-            Call::Get(handle, request) if self.0.contains_key(handle) => vec![(*handle, request)],
+            Call::Get(handle, request) if self.buffers.contains_key(handle) => vec![(*handle, request)],
             Call::GetAny(gets, _) => gets.iter_mut().map(|(handle, request)| (*handle, request)).collect(),
             &mut Call::Close(handle, options) => return self.close(handle, options, || send(call)),
             _ => return send(call).inspect(|answer| self.note_opened(answer)),
         };
         let mut widened = Vec::new();
         for (index, (handle, request)) in gets.into_iter().enumerate() {
-            if let Some(buffer) = self.0.get_mut(&handle) {
+            if let Some(buffer) = self.buffers.get_mut(&handle) {
                 match buffer.take(request) {
                     Some(answer) if is_several => return Ok(Answer::GotAny(index, answer.into())),
                     Some(answer) => return answer,
@@ -68,14 +72,14 @@ impl ReadAhead {
             answer => (0, Some(answer)),
         };
         if let (Some(&Some(handle)), Some(Answer::Got { messages, .. })) = (widened.get(index), got) {
-            let buffer = self.0.entry(handle).or_default();
+            let buffer = self.buffers.entry(handle).or_default();
             buffer.messages.extend(messages.drain(1..));
             buffer.count_get();
         }
         Ok(answer)
     }
 
-    /// What is lent goes back before its unit of work ends, its handle closes, or a get asks for something else.
+    /// What is lent goes back before its unit of work ends, its handle closes, or any other get looks at its queue.
     fn return_unwanted(
         &mut self,
         call: &Call,
@@ -93,18 +97,24 @@ impl ReadAhead {
             Ok(())
         };
         match call {
-            _ if ends_unit => self.0.values_mut().try_for_each(settle),
-            Call::Close(handle, _) => self.0.get_mut(handle).map_or(Ok(()), settle),
+            _ if ends_unit => self.buffers.values_mut().try_for_each(settle),
+            Call::Close(handle, _) => self.buffers.get_mut(handle).map_or(Ok(()), settle),
             _ => call.gets().try_for_each(|(handle, request)| {
-                let is_other = |buffer: &&mut Buffer| !buffer.fits(request) || is_selective(request);
-                self.0.get_mut(&handle).filter(is_other).map_or(Ok(()), &mut settle)
+                let is_in_the_way = |&(&own, ref buffer): &(&Handle, &mut Buffer)| {
+                    if own == handle {
+                        !buffer.fits(request) || is_selective(request)
+                    } else {
+                        self.queues.get(&own) == self.queues.get(&handle)
+                    }
+                };
+                self.buffers.iter_mut().filter(is_in_the_way).try_for_each(|(_, buffer)| settle(buffer))
             }),
         }
     }
 
     /// Keeps messages that nobody took for the handle's next gets.
     pub fn put_back(&mut self, handle: Handle, request: GetRequest, messages: Vec<Got>) {
-        let buffer = self.0.entry(handle).or_default();
+        let buffer = self.buffers.entry(handle).or_default();
         messages.into_iter().rev().for_each(|got| buffer.messages.push_front(got));
         buffer.shaped_by = request;
     }
@@ -115,8 +125,9 @@ impl ReadAhead {
             Answer::Subscribed(subscribed) => subscribed.queue.as_ref(),
             _ => None,
         };
+        self.queues.extend(opened.map(|opened| (opened.handle, opened.resolved_queue)));
         if let Some(&Opened { handle, reads_ahead: true, .. }) = opened {
-            self.0.insert(handle, Buffer { is_filled: true, ..Buffer::default() });
+            self.buffers.insert(handle, Buffer { is_filled: true, ..Buffer::default() });
         }
     }
 
@@ -127,7 +138,7 @@ impl ReadAhead {
         send: impl FnOnce() -> MqResult<Answer>,
     ) -> MqResult<Answer> {
         match self
-            .0
+            .buffers
             .get_mut(&handle)
             .filter(|buffer| options.contains(CloseOptions::QUIESCE) && !buffer.messages.is_empty())
         {
@@ -135,7 +146,7 @@ impl ReadAhead {
                 buffer.is_quiesced = true;
                 Ok(Answer::Warning(Reason::READ_AHEAD_MSGS))
             }
-            None => send().inspect(|_| drop(self.0.remove(&handle))),
+            None => send().inspect(|_| drop((self.buffers.remove(&handle), self.queues.remove(&handle)))),
         }
     }
 }
@@ -204,7 +215,7 @@ impl Buffer {
             true if is_selective(request) => return,
             // What is lent is kept from other consumers, so it is only as much as this unit is likely to take.
             true => self.last_unit_gets.saturating_sub(self.unit_gets).max(self.unit_gets / 2),
-            false => MESSAGES_PER_FETCH,
+            false => GetRequest::READ_AHEAD_MAX,
         };
         if self.is_filled
             && self.messages.is_empty()
@@ -214,7 +225,7 @@ impl Buffer {
             && !accepts_part
         {
             self.shaped_by = request.clone();
-            (request.count_max, request.reads_ahead) = (count.clamp(1, MESSAGES_PER_FETCH), true);
+            (request.count_max, request.reads_ahead) = (count.clamp(1, GetRequest::READ_AHEAD_MAX), true);
         }
     }
 }

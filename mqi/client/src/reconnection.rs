@@ -60,6 +60,8 @@ impl Reconnection {
                     Call::Disconnect if self.unit == Unit::Lost => return Err(backed_out()),
                     Call::Disconnect => return self.report_lost_puts(),
                     Call::Confirm => return Err(unknown_outcome()),
+                    // The break has returned them.
+                    Call::Return(_) => return Ok(Answer::Done),
                     _ => self.reconnect(link, interrupter)?,
                 }
             }

@@ -57,8 +57,13 @@ impl Call {
     }
 
     pub fn ends_unit(&self) -> bool {
-        matches!(self, Self::Commit | Self::Backout | Self::Disconnect)
-            || self.gets().any(|(_, request)| request.commits_first)
+        matches!(
+            self,
+            Self::Commit
+                | Self::Backout
+                | Self::Disconnect
+                | Self::Get(_, GetRequest { commits_first: true, .. })
+        )
     }
 
     pub fn may_wait(&self) -> bool {

@@ -53,6 +53,9 @@ pub enum Reader {
 }
 
 impl GetRequest {
+    /// The most messages that a get reads ahead.
+    pub const READ_AHEAD_MAX: u32 = 128;
+
     pub fn new(options: GetOptions) -> Self {
         Self {
             options,

@@ -1,6 +1,6 @@
 //! CLNTCONN channels as the entries of a client channel table, and commands on a table with no queue manager.
 
-use weir_objects::{Attr, Class, Command, Kind, MessageId, Notice, Object, Reply, Verb};
+use weir_objects::{Attr, Class, Command, Kind, MessageId, Notice, Object, Reply, Value, Verb};
 use weir_wire::{ClientChannel, Reconnect, Table};
 
 use crate::change::{self, Catalog};
@@ -9,6 +9,8 @@ use crate::{display, system};
 
 /// In the order of DEFRECON's values.
 const RECONNECTS: [Reconnect; 4] = [Reconnect::No, Reconnect::Yes, Reconnect::Qmgr, Reconnect::Disabled];
+
+const EXITS: [Attr; 3] = [Attr::SCYEXIT, Attr::SENDEXIT, Attr::RCVEXIT];
 
 pub struct ClientTable {
     pub table: Table,
@@ -36,8 +38,29 @@ impl ClientTable {
         ran.unwrap_or_else(Reply::from)
     }
 
+    fn has_exits(&self, command: &Command) -> bool {
+        self.table.channels().iter().any(|channel| channel.name == command.name && channel.has_exits)
+    }
+
     fn change(&mut self, command: &Command) -> Result<Reply, Notice> {
-        self.table.place_of(&command.name).map_err(|fault| MessageId::BadValue.with(fault))?;
+        let refused = |fault| MessageId::BadValue.with(fault);
+        if self.table.place_of(&command.name).map_err(refused)?.is_none() && command.verb == Verb::Delete {
+            return Err(change::not_found(command));
+        }
+        if let Some(exit) = EXITS.iter().find(|&&exit| {
+            command
+                .setting(exit)
+                .is_some_and(|name| Some(name) != exit.default(Kind::Clntconn) || self.has_exits(command))
+        }) {
+            return Err(refused(format!(
+                "{exit}: Weir runs no exits. Edit the table's JSON to change them."
+            )));
+        }
+        if let Some(Value::Text(list)) = command.setting(Attr::CONNAME)
+            && !list.is_empty()
+        {
+            weir_wire::addresses(list).map_err(|fault| refused(format!("CONNAME: {fault}.")))?;
+        }
         self.draft.add(&Draft::default(), command)?;
         let object = self.draft.find(&change::key(command));
         let channel = object.as_deref().map(client_channel);
@@ -54,7 +77,7 @@ impl ClientTable {
                 MessageId::NoEffect.with(format!("{attr}: the table does not keep it as given."))
             }),
         );
-        self.table.set(&command.name, channel).map_err(|fault| MessageId::BadValue.with(fault))?;
+        self.table.set(&command.name, channel).map_err(refused)?;
         Ok(reply)
     }
 }
@@ -70,9 +93,7 @@ pub fn client_channel(channel: &Object) -> ClientChannel {
         message_bytes_max: number(Attr::MAXMSGL),
         weight: number(Attr::CLNTWGHT),
         reconnect: RECONNECTS[number(Attr::DEFRECON) as usize],
-        has_exits: [Attr::SCYEXIT, Attr::SENDEXIT, Attr::RCVEXIT]
-            .iter()
-            .any(|&attr| !channel.is_default(attr)),
+        has_exits: EXITS.iter().any(|&attr| !channel.is_default(attr)),
         ..ClientChannel::new(channel.name(), channel.text(Attr::CONNAME))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
-use weir_types::{Handle, Id, MqError, MqResult, Reason};
+use weir_types::{GetRequest, Handle, Id, MqError, MqResult, Reason};
 
 use crate::entry::{Held, IdHash};
 use crate::fetch::{Fetched, Removal};
@@ -25,6 +25,8 @@ pub(crate) struct Unit {
     pub rewinds: Vec<(Handle, Rewind)>,
     /// An asynchronous put or the read of a body failed, so the unit cannot commit.
     pub failure: Option<MqError>,
+    /// Some of its gets may be of messages that the application has yet to take, which do not count against it.
+    pub has_lent: bool,
 }
 
 /// Where a handle stood in a group before a put or a get.
@@ -77,8 +79,9 @@ impl Engine {
     }
 
     pub(crate) fn check_room_in(&self, unit: &Unit, count: usize) -> MqResult<()> {
+        let lent_max = if unit.has_lent { GetRequest::READ_AHEAD_MAX as usize } else { 0 };
         match self.limits.uncommitted_max {
-            limit if unit.len() + count <= limit => Ok(()),
+            limit if unit.len() + count <= limit + lent_max => Ok(()),
             limit => Err(Reason::SYNCPOINT_LIMIT_REACHED
                 .because(format!("the unit of work would pass MAXUMSGS({limit})"))),
         }

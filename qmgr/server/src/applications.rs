@@ -140,6 +140,9 @@ impl<S: Stream> Connection<S> {
         self.peer.frames.send(&MqResult::Ok(welcome)).await?;
         while let Some(request) = self.peer.request().await? {
             self.count_requests(1);
+            if let Request::Call(call) = &request {
+                check_length(call, self.peer.limits.message_bytes_max)?;
+            }
             match request {
                 Request::Call(Call::Disconnect) => {
                     let answer = self.session.call(Call::Disconnect).await;
@@ -158,7 +161,7 @@ impl<S: Stream> Connection<S> {
 
     async fn call(&mut self, mut call: Call) -> Result<(), FrameError> {
         let limit = self.peer.limits.message_bytes_max;
-        let cut_short = fit_to_channel(&mut call, limit)?;
+        let cut_short = fit_to_channel(&mut call, limit);
         let interrupter = call.may_wait().then(|| self.session.interrupter());
         let mut answer = self.peer.attend(pin!(self.session.call(call)), interrupter).await?;
         match &mut answer {
@@ -175,9 +178,7 @@ impl<S: Stream> Connection<S> {
     /// With those that have come behind it. Other connections then have their turn.
     async fn put_unanswered(&mut self, first: Call) -> Result<(), FrameError> {
         let following = iter::from_fn(|| self.peer.unanswered_at_hand());
-        let mut puts: Vec<_> = iter::once(first).chain(following).take(PUTS_PER_TURN).collect();
-        puts.iter_mut()
-            .try_for_each(|put| fit_to_channel(put, self.peer.limits.message_bytes_max).map(drop))?;
+        let puts: Vec<_> = iter::once(first).chain(following).take(PUTS_PER_TURN).collect();
         let is_full_turn = puts.len() == PUTS_PER_TURN;
         self.count_requests(puts.len() as u64 - 1);
         let failures = self.peer.attend(pin!(self.session.put_unanswered(puts)), None::<fn()>).await?;
@@ -218,8 +219,18 @@ impl<S: Stream> Connection<S> {
     }
 }
 
+/// The client library refuses a put that is too long itself.
+fn check_length(call: &Call, limit: u32) -> Result<(), FrameError> {
+    match call {
+        Call::Put(_, message, _) | Call::Distribute(_, message, _) if message.body.len() > limit as usize => {
+            Err(FrameError::TooLong { length: message.body.len(), limit: limit as usize })
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Cuts each get's buffer to the limit, so that a longer message stays on its queue, and says which were cut.
-fn fit_to_channel(call: &mut Call, limit: u32) -> Result<Vec<usize>, FrameError> {
+fn fit_to_channel(call: &mut Call, limit: u32) -> Vec<usize> {
     let cut = |request: &mut GetRequest| {
         let is_over = request.bytes_max > limit;
         if is_over {
@@ -228,11 +239,7 @@ fn fit_to_channel(call: &mut Call, limit: u32) -> Result<Vec<usize>, FrameError>
         }
         is_over
     };
-    Ok(match call {
-        // The client library refuses these itself.
-        Call::Put(_, message, _) | Call::Distribute(_, message, _) if message.body.len() > limit as usize => {
-            return Err(FrameError::TooLong { length: message.body.len(), limit: limit as usize });
-        }
+    match call {
         Call::Get(_, request) => cut(request).then_some(0).into_iter().collect(),
         Call::GetAny(gets, _) => gets
             .iter_mut()
@@ -240,7 +247,7 @@ fn fit_to_channel(call: &mut Call, limit: u32) -> Result<Vec<usize>, FrameError>
             .filter_map(|(index, (_, request))| cut(request).then_some(index))
             .collect(),
         _ => Vec::new(),
-    })
+    }
 }
 
 fn refuse_if_over(answer: &mut MqResult<Answer>, limit: u32) {
@@ -268,7 +275,11 @@ impl<S: Stream> Peer<S> {
     /// The next request, if it has been read already and is an asynchronous put. A faulty frame stays for `request`.
     fn unanswered_at_hand(&mut self) -> Option<Call> {
         match Codec::<Request>::default().decode(self.frames.read_buffer_mut()).ok()?? {
-            Request::Call(put) if !put.is_answered() => return Some(put),
+            Request::Call(put)
+                if !put.is_answered() && check_length(&put, self.limits.message_bytes_max).is_ok() =>
+            {
+                return Some(put);
+            }
             other => self.next = Some(other),
         }
         None

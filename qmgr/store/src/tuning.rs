@@ -21,7 +21,7 @@ pub fn options() -> Options {
     // Bodies are mostly read in the order they were written, so the kernel is to read ahead.
     options.set_advise_random_on_open(false);
     options.set_blob_gc_age_cutoff(0.1);
-options.set_blob_gc_force_threshold(0.25);
+    options.set_blob_gc_force_threshold(0.25);
     // Each flush spans every queue, so its compaction rewrites the whole of the first level. That is kept small.
     options.set_max_bytes_for_level_base(LOG_BYTES as u64);
     options.set_target_file_size_base(LOG_BYTES as u64 / 4);

@@ -236,6 +236,7 @@ impl Engine {
             Removal::None => self.browse(get, &choice),
             Removal::InSyncpoint | Removal::OutsideSyncpoint => self.remove(get, &mut choice)?,
         }
+        get.unit.has_lent |= get.request.reads_ahead && removal == Removal::InSyncpoint && !is_first;
         let Choice { mut first, segments, presentation, .. } = choice;
         // All of it is read, however little the caller takes.
         get.bytes += size_of::<Got>() + presentation.length.max(first.bytes) as usize;
