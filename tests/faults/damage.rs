@@ -178,6 +178,20 @@ fn damage_to_any_file_is_harmless_or_refused_by_name() {
     assert!((1..trials).contains(&refused));
 }
 
+#[test]
+fn a_pointer_to_a_list_of_files_that_is_not_there_is_named() {
+    let qmgr = site().qmgr("QM", "");
+    qmgr.stop();
+    let path = qmgr.folder().join("store/db/CURRENT");
+    let whole = fs::read(&path).unwrap();
+    for (place, bit) in (7..whole.len()).flat_map(|place| [(place, 0), (place, 3), (place, 7)]) {
+        let mut bytes = whole.clone();
+        bytes[place] ^= 1 << bit;
+        fs::write(&path, bytes).unwrap();
+        assert_contains(weir("start", &qmgr).err, "the store is damaged: CURRENT");
+    }
+}
+
 /// The log that follows is whole and has the last batch, so the count of batches alone would not show it.
 #[test]
 fn a_list_of_files_that_has_lost_a_table_is_refused_and_salvaged_whole() {

@@ -21,7 +21,12 @@ pub fn cause_of(error: &io::Error) -> String {
 }
 
 pub fn failure(error: rocksdb::Error) -> io::Error {
-    if error.kind() == rocksdb::ErrorKind::Corruption { damaged(error) } else { io::Error::other(error) }
+    // RocksDB has no kind of its own for a file that should be there.
+    if error.kind() == rocksdb::ErrorKind::Corruption || error.as_ref().contains("No such file") {
+        damaged(error)
+    } else {
+        io::Error::other(error)
+    }
 }
 
 pub fn unreadable(error: postcard::Error) -> io::Error {
