@@ -15,7 +15,7 @@ use crate::link::{self, Inbox, Outbox, Transport, deadline, quoted};
 use crate::parcel::{Packer, Parcel, Refused, aside};
 use crate::terms::millis;
 use crate::window::{Batch, WINDOW_BYTES, Window};
-use crate::{Agreed, Caller, ChannelError, ChannelSession, State, StatusCell, resync};
+use crate::{Agreed, Caller, ChannelError, ChannelSession, State, StatusCell, Synced, resync};
 
 /// How long a stopping sender waits for its next confirmation before it leaves the rest in doubt.
 const DRAIN_TIME_MAX: Duration = Duration::from_secs(5);
@@ -84,14 +84,16 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         self.status.lock().partner = welcome.qmgr;
         inbox.apply(&welcome.terms);
         link::converse(writer, welcome.terms, self.status, |outbox| async move {
-            self.settle(&welcome).await?;
-            outbox.send(Frame::Begin(self.confirmed));
+            // The receiver may store the new epoch at once. If a crash then undid the settling, this end
+            // would seem to have gone back in time.
+            let settled = self.settle(&welcome).await?;
+            outbox.send_after(Some(settled), vec![Frame::Begin(self.confirmed)]);
             self.transfer(&mut inbox, &outbox, stop).await
         })
         .await
     }
 
-    async fn settle(&mut self, welcome: &Welcome) -> Result<(), ChannelError> {
+    async fn settle(&mut self, welcome: &Welcome) -> Result<Synced, ChannelError> {
         let (state, in_doubt) = self.session.sender_state(self.channel);
         let delivered = match resync::delivered(&state, in_doubt, welcome.store, welcome.committed) {
             Ok(delivered) => delivered,
@@ -103,10 +105,10 @@ impl<'a, S: ChannelSession> Sender<'a, S> {
         };
         let next = resync::next_state(&state, welcome.store, welcome.committed, welcome.epoch);
         self.confirmed = next.confirmed;
-        self.session.settle(self.channel, delivered, next);
+        let settled = self.session.settle(self.channel, delivered, next);
         let mut status = self.status.lock();
         (status.state, status.terms, status.partner_pause) = (State::Running, Some(welcome.terms), None);
-        Ok(())
+        Ok(settled)
     }
 
     async fn transfer(

@@ -60,7 +60,7 @@ pub trait ChannelSession: Session {
     /// The MsgIds, as they were put, of the first messages in doubt.
     async fn ids_in_doubt(&mut self, channel: Name, count_max: usize) -> Vec<Id>;
     /// Removes the first `delivered` messages in doubt, and returns the rest to their queue.
-    fn settle(&mut self, channel: Name, delivered: u64, next: SenderState);
+    fn settle(&mut self, channel: Name, delivered: u64, next: SenderState) -> Synced;
     /// Puts the unit's gets in doubt as batches of these lengths, apart from those at the `committed` indexes.
     /// Gives a sync to wait for unless nothing stored has changed. NPMCLASS(HIGH) may have stored a fast message.
     fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Option<Synced>;

@@ -177,11 +177,12 @@ impl ChannelSession for Connection {
         Vec::new()
     }
 
-    fn settle(&mut self, _: Name, delivered: u64, next: SenderState) {
+    fn settle(&mut self, _: Name, delivered: u64, next: SenderState) -> Synced {
         self.qmgr.change(|Store { in_doubt, queue, sender, .. }| {
             in_doubt.drain(..).skip(delivered as usize).rev().for_each(|kept| queue.push_front(kept));
             *sender = next;
         });
+        self.synced()
     }
 
     fn prepare(&mut self, _: Name, committed: &[usize], batches: &[u32]) -> Option<Synced> {

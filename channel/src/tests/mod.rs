@@ -338,3 +338,15 @@ async fn each_compression_saves_bytes_and_changes_nothing() {
         assert!(pair.sender.status.lock().bytes_sent < 10_000, "{name}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_session_begins_only_once_the_sender_has_synced_what_it_settled() {
+    let pair = pair(&[], &[]);
+    pair.sender.qmgr.change(|store| store.sync_time = Duration::from_secs(5));
+    let script = async {
+        let start = Instant::now();
+        pair.until_running().await;
+        assert_eq!(start.elapsed().as_secs(), 5);
+    };
+    assert_idle_end(pair.run_beside(script).await);
+}

@@ -122,8 +122,8 @@ impl<M: Machine> ChannelSession for LocalSession<M> {
         fetches.iter().filter_map(Fetch::descriptor).map(|descriptor| descriptor.correlation_id).collect()
     }
 
-    fn settle(&mut self, channel: Name, delivered: u64, next: SenderState) {
-        self.hub.with(|engine| engine.settle(channel, delivered, Some(next)));
+    fn settle(&mut self, channel: Name, delivered: u64, next: SenderState) -> Synced {
+        self.then_synced(|engine| engine.settle(channel, delivered, Some(next))).1
     }
 
     fn prepare(&mut self, channel: Name, committed: &[usize], batches: &[u32]) -> Option<Synced> {
