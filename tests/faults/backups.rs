@@ -170,6 +170,10 @@ fn a_restore_takes_only_a_whole_backup_and_replaces_nothing() {
         assert_eq!(other.run(&["weir", "list"]).ok(), "");
     }
     assert_eq!(restore(&other, "QM", &backup).depth("Q"), 1);
+    let try_back_up = |to: PathBuf| qmgr.site.run(&["weir", "backup", "QM", to.to_str().unwrap()]).err;
+    assert_contains(try_back_up(qmgr.site.home().sockets_folder().join("../qmgrs/X")), "cannot be among");
+    fs::write(qmgr.folder().join("users.json"), "").unwrap();
+    assert_contains(try_back_up(qmgr.site.file("later")), "users.json: it is damaged");
 }
 
 #[test]

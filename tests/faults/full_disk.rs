@@ -162,6 +162,15 @@ fn a_disk_that_another_program_fills_is_drained_and_replies_cannot_fill_it_again
     disk.fill();
     wait_until_puts(&qmgr, Err(2192));
     let connection = qmgr.connect();
+    // A unit of work is bounded as a whole, however often the room is measured while it grows.
+    connection.open("Q", INPUT).unwrap().get(in_syncpoint()).unwrap();
+    let held = until_refused(|| {
+        qmgr.mqsc("ALTER QLOCAL(PROBE) DESCR('written')");
+        std::thread::sleep(std::time::Duration::from_millis(25));
+        connection.put1("REPLIES", "", &mut large(1.0), PutOptions::SYNCPOINT).map(drop)
+    });
+    assert!((1..=16).contains(&held), "{held} MiB were taken");
+    connection.backout().unwrap();
     let replies = until_refused(|| reply(&connection, large(0.5)));
     assert!((1..100).contains(&replies), "{replies} replies were taken");
     connection.backout().unwrap();

@@ -77,12 +77,16 @@ pub fn update_json<T: DeserializeOwned + Serialize + Default, R, E: From<FileErr
     path: &Path,
     change: impl FnOnce(&mut T) -> Result<R, E>,
 ) -> Result<R, E> {
-    let _turn =
-        folder_of(path).and_then(|(_, folder)| folder.lock().map(|()| folder)).map_err(in_file(path))?;
+    let _turn = take_turn(folder_of(path).map_err(in_file(path))?.0)?;
     let mut value = read_json(path)?;
     let result = change(&mut value)?;
     write(path, &serde_json::to_vec_pretty(&value).map_err(in_file(path))?)?;
     Ok(result)
+}
+
+/// Waits for an flock, which lasts until the file is dropped.
+pub fn take_turn(path: &Path) -> Result<File, FileError> {
+    File::open(path).and_then(|file| file.lock().map(|()| file)).map_err(in_file(path))
 }
 
 fn folder_of(path: &Path) -> io::Result<(&Path, File)> {

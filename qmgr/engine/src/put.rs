@@ -103,7 +103,7 @@ impl Engine {
         self.complete(&putting, &mut outgoing)?;
         let length = outgoing.length();
         let delivered = self
-            .check_disk_for(&putting, unit)
+            .check_disk_for(&putting, unit, length)
             .and_then(|()| self.prepare_put(&putting, outgoing))
             .and_then(|delivery| self.finish_put(&putting, unit, delivery, length));
         let route = putting.subject.route();
@@ -198,10 +198,11 @@ impl Engine {
     }
 
     /// A reply and a command are let through a nearly full disk, since they are how it is drained.
-    fn check_disk_for(&self, putting: &Putting, unit: &Unit) -> MqResult<()> {
+    fn check_disk_for(&self, putting: &Putting, unit: &Unit, length: usize) -> MqResult<()> {
         self.check_disk().or_else(|error| {
             let target = putting.subject.route().map(|route| self.queue(route.target()).settings.name);
-            if !unit.gets.is_empty() || target == Some(COMMAND_QUEUE) { Ok(()) } else { Err(error) }
+            let drains = !unit.gets.is_empty() || target == Some(COMMAND_QUEUE);
+            if drains && self.has_room_to_commit(unit, length) { Ok(()) } else { Err(error) }
         })
     }
 

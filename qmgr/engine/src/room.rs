@@ -3,6 +3,7 @@
 use weir_types::{MqError, MqResult, Reason};
 
 use crate::Engine;
+use crate::syncpoint::Unit;
 
 /// What a message takes besides its data, roughly.
 const OVERHEAD_BYTES: u64 = 512;
@@ -29,6 +30,12 @@ impl Engine {
     /// For a put that only adds to the store.
     pub(crate) fn check_disk(&self) -> MqResult<()> {
         if (self.unwritten_bytes() as u64) < self.room.for_puts { Ok(()) } else { Err(disk_full()) }
+    }
+
+    /// With `length` more. What it has put so far may be only in memory, where no measure of the disk sees it.
+    pub(crate) fn has_room_to_commit(&self, unit: &Unit, length: usize) -> bool {
+        let earlier: u64 = unit.puts.values().map(|put| u64::from(put.held.entry.length)).sum();
+        earlier + length as u64 <= self.room.for_replies
     }
 
     /// For every message, whoever puts it.

@@ -32,8 +32,12 @@ impl Folder {
         if to.exists() && fs::read_dir(to).map_err(at(to))?.next().is_some() {
             return Err(in_file(to)("it is not empty, and a backup needs a folder of its own").into());
         }
-        if to.starts_with(self.home.qmgrs_folder()) {
+        let real = |path: &Path| fs::canonicalize(path).map_err(at(path));
+        if real(to.parent().unwrap_or(to))?.starts_with(real(&self.home.qmgrs_folder())?) {
             return Err(in_file(to)("a backup cannot be among the queue managers").into());
+        }
+        if let Some(fault) = self.faults_of_small_files().next() {
+            return Err(LifecycleError::Refused(format!("nothing was copied. {fault}")));
         }
         build_folder(to, |draft| {
             let audit = self.with_still_store(ask, |store| copy_store(store, draft))?;

@@ -29,14 +29,19 @@ impl Folder {
                 ..Audit::default()
             })),
         })?;
-        let others = [
+        audit.faults.extend(self.faults_of_small_files());
+        Ok(audit)
+    }
+
+    /// Each is read as the queue manager reads it.
+    pub(crate) fn faults_of_small_files(&self) -> impl Iterator<Item = String> {
+        let faults = [
             Keys::load(&self.keys()).map_err(|error| error.to_string()).and_then(|keys| keys.pki).err(),
             HomeAuthority::open(&self.home).err().map(|error| error.to_string()),
             self.users().read().err().map(|error| error.to_string()),
             files::read(&self.path.join(start_script::SETTING)).err().map(|error| error.to_string()),
         ];
-        audit.faults.extend(others.into_iter().flatten());
-        Ok(audit)
+        faults.into_iter().flatten()
     }
 
     /// Returns the folder that now has the old store and the list of faults. A whole store is left alone.

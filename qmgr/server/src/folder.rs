@@ -116,7 +116,7 @@ impl Folder {
         for shared in [home.qmgrs_folder(), home.sockets_folder()] {
             files::create_folder(&shared, 0o755).map_err(at(&shared))?;
         }
-        let _turn = take_turn(&home.qmgrs_folder())?;
+        let _turn = files::take_turn(&home.qmgrs_folder())?;
         if home.find(name).is_some() {
             return Err(LifecycleError::Exists(name));
         }
@@ -300,11 +300,6 @@ pub(crate) fn build_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>
         File::open(parent)?.sync_all()
     };
     publish().map_err(at(path)).map(|()| filled)
-}
-
-/// Waits for an flock, which lasts until the file is dropped.
-pub(crate) fn take_turn(path: &Path) -> Result<File> {
-    File::open(path).and_then(|file| file.lock().map(|()| file)).map_err(at(path))
 }
 
 /// Its name is not one that a queue manager can have.

@@ -4,9 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use weir_store::DATABASE;
+use weir_tls::files::take_turn;
 
 use crate::Folder;
-use crate::folder::{Result, STORE, take_turn};
+use crate::folder::{Result, STORE};
 
 impl Folder {
     /// Gives `read` a store that does not change. If the queue manager is running, `ask` must have it take a

@@ -114,7 +114,13 @@ impl Auditor<'_> {
     fn take(&mut self, mut record: Record) -> io::Result<()> {
         let is_sound = match &mut record {
             // A queue whose deletion is lost may have a number that has since been used again.
-            Record::Object(_, Some(id)) if self.queues.contains_key(id) => false,
+            Record::Object(object, Some(id)) if self.queues.contains_key(id) => {
+                let (name, other) = (object.name(), self.queues[id]);
+                self.audit
+                    .faults
+                    .push(format!("Queue {name} has the number of {other}, which gets the messages of both"));
+                false
+            }
             Record::Object(object, id) => {
                 self.queues.extend(id.map(|id| (id, object.object_name())));
                 self.audit.definitions += 1;

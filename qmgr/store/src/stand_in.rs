@@ -1,6 +1,6 @@
 //! A folder of links to a database's files, in which a repair is tried without touching them.
 
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -12,7 +12,11 @@ pub struct StandIn(TempDir);
 
 impl StandIn {
     pub fn new() -> io::Result<Self> {
-        TempDir::with_prefix("weir-").map(Self)
+        tempfile::Builder::new()
+            .prefix("weir-")
+            .permissions(fs::Permissions::from_mode(0o700))
+            .tempdir()
+            .map(Self)
     }
 
     pub fn path(&self) -> &Path {
